@@ -1,0 +1,1 @@
+"""Runs PyTorch code written for CUDA on Moore Threads GPUs."""

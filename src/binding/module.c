@@ -1,0 +1,17 @@
+/* torchada._C: the core, as Python sees it. */
+#include "binding/binding.h"
+
+static struct PyModuleDef definition = {
+    .m_base = PyModuleDef_HEAD_INIT,
+    .m_name = "torchada._C",
+    .m_doc = "The C core of torchada.",
+    .m_size = -1,
+};
+
+PyMODINIT_FUNC PyInit__C(void) { // NOLINT(bugprone-reserved-identifier): CPython picks the name
+    PyObject *module = PyModule_Create(&definition);
+    if (module && PyModule_AddStringConstant(module, "version", ADA_VERSION) < 0) {
+        Py_CLEAR(module);
+    }
+    return module;
+}
