@@ -1,8 +1,12 @@
-/* The parts of torchada._C. Each adds its functions to the module, and returns 0 or -1. */
+/* The parts of torchada._C. Each is a table of functions; _C.pyi documents them. */
 #ifndef ADA_BINDING_H
 #define ADA_BINDING_H
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
+
+extern PyMethodDef ada_py_audience_methods[];
+extern PyMethodDef ada_py_redirect_methods[];
+extern PyMethodDef ada_py_tensor_methods[];
 
 #endif

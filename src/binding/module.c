@@ -1,6 +1,12 @@
 /* torchada._C: the core, as Python sees it. */
 #include "binding/binding.h"
 
+static PyMethodDef *const parts[] = {
+    ada_py_audience_methods,
+    ada_py_redirect_methods,
+    ada_py_tensor_methods,
+};
+
 static struct PyModuleDef definition = {
     .m_base = PyModuleDef_HEAD_INIT,
     .m_name = "torchada._C",
@@ -12,6 +18,11 @@ PyMODINIT_FUNC PyInit__C(void) { // NOLINT(bugprone-reserved-identifier): CPytho
     PyObject *module = PyModule_Create(&definition);
     if (module && PyModule_AddStringConstant(module, "version", ADA_VERSION) < 0) {
         Py_CLEAR(module);
+    }
+    for (size_t i = 0; module && i < sizeof parts / sizeof *parts; i++) {
+        if (PyModule_AddFunctions(module, parts[i]) < 0) {
+            Py_CLEAR(module);
+        }
     }
     return module;
 }

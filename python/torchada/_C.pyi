@@ -1,0 +1,37 @@
+"""The C core of torchada."""
+
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+version: str
+
+def redirect_install(library: str, cuda: int, musa: int, /) -> None:
+    """Makes `library`'s device parser turn the first c10::DeviceType into the second."""
+
+def redirect_rescan() -> None:
+    """Extends the redirect to libraries loaded since the last scan."""
+
+def redirect_undo() -> None: ...
+def redirect_slots() -> int:
+    """The number of linker slots that are redirected."""
+
+def device_type_code(device: Any, /) -> int:
+    """The c10::DeviceType of a torch.device, read from where the hooks expect it."""
+
+def tensor_install(base: type, device_property: Any, to: Any, musa: Any, /) -> None:
+    """Hooks is_cuda, cuda() and type() of torch's tensor base class. Undo even if it fails."""
+
+def tensor_undo() -> None: ...
+def audience_install(classify: Callable[[dict[str, Any]], bool], musa: Any, /) -> None:
+    """Hooks torch.device.type. `classify` is asked once about each module's globals."""
+
+def audience_undo() -> None: ...
+def hears_cuda(module_globals: dict[str, Any] | None, /) -> bool:
+    """Whether the module with these globals is told "this is CUDA"."""
+
+def calling_module(frame: FrameType | None, /) -> dict[str, Any] | None:
+    """The globals of the nearest module on the stack; exec'd code belongs to whoever runs it."""
+
+def names_musa(source: bytes, /) -> bool:
+    """Whether Python source names MUSA outside its comments and prose."""

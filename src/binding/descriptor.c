@@ -1,0 +1,60 @@
+#include "binding/descriptor.h"
+
+static PyObject *find(PyObject *owner, const char *name, PyTypeObject *kind) {
+    PyObject *descriptor = PyObject_GetAttrString(owner, name);
+    if (descriptor && Py_TYPE(descriptor) != kind) {
+        PyErr_Format(PyExc_TypeError, "expected %s of %R to be a %s, but it is %R", name, owner,
+                     kind->tp_name, descriptor);
+        Py_CLEAR(descriptor);
+    }
+    return descriptor;
+}
+
+int ada_getter_hook_set(ada_getter_hook *self, PyObject *owner, const char *name, getter get) {
+    ada_getter_hook_clear(self);
+    self->descriptor = find(owner, name, &PyGetSetDescr_Type);
+    if (!self->descriptor) {
+        return -1;
+    }
+    PyGetSetDescrObject *descriptor = (PyGetSetDescrObject *)self->descriptor;
+    self->original = descriptor->d_getset;
+    self->replacement = *self->original;
+    self->replacement.get = get;
+    descriptor->d_getset = &self->replacement;
+    return 0;
+}
+
+void ada_getter_hook_clear(ada_getter_hook *self) {
+    if (self->descriptor) {
+        ((PyGetSetDescrObject *)self->descriptor)->d_getset = self->original;
+        Py_CLEAR(self->descriptor);
+    }
+}
+
+int ada_method_hook_set(ada_method_hook *self, PyObject *owner, const char *name,
+                        PyCFunctionWithKeywords call) {
+    ada_method_hook_clear(self);
+    self->descriptor = find(owner, name, &PyMethodDescr_Type);
+    if (!self->descriptor) {
+        return -1;
+    }
+    PyMethodDescrObject *descriptor = (PyMethodDescrObject *)self->descriptor;
+    /* The descriptor chose how to call from these flags when it was made. */
+    if (descriptor->d_method->ml_flags != (METH_VARARGS | METH_KEYWORDS)) {
+        PyErr_Format(PyExc_TypeError, "%R has an unexpected calling convention", self->descriptor);
+        Py_CLEAR(self->descriptor);
+        return -1;
+    }
+    self->original = descriptor->d_method;
+    self->replacement = *self->original;
+    self->replacement.ml_meth = (PyCFunction)(void (*)(void))call;
+    descriptor->d_method = &self->replacement;
+    return 0;
+}
+
+void ada_method_hook_clear(ada_method_hook *self) {
+    if (self->descriptor) {
+        ((PyMethodDescrObject *)self->descriptor)->d_method = self->original;
+        Py_CLEAR(self->descriptor);
+    }
+}
