@@ -4,6 +4,8 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from ._C_graph import *  # noqa: F403
+
 version: str
 
 def redirect_install(library: str, cuda: int, musa: int, /) -> None:

@@ -6,6 +6,7 @@
 #include <Python.h>
 
 extern PyMethodDef ada_py_audience_methods[];
+extern PyMethodDef ada_py_graph_methods[];
 extern PyMethodDef ada_py_redirect_methods[];
 extern PyMethodDef ada_py_tensor_methods[];
 

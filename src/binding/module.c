@@ -3,6 +3,7 @@
 
 static PyMethodDef *const parts[] = {
     ada_py_audience_methods,
+    ada_py_graph_methods,
     ada_py_redirect_methods,
     ada_py_tensor_methods,
 };

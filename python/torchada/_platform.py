@@ -1,0 +1,81 @@
+"""Finds out whose GPU this host has, and loads the MUSA stack if it is Moore Threads'."""
+
+import enum
+import functools
+import importlib
+import os
+import sys
+import warnings
+
+import _torchada_boot as boot
+
+from ._errors import TorchadaError
+
+
+class Platform(enum.Enum):
+    CUDA = "cuda"
+    MUSA = "musa"
+    CPU = "cpu"
+
+
+def _mirror_before_start() -> None:
+    before = os.environ.get("MUSA_VISIBLE_DEVICES")
+    boot.mirror_visible_devices()
+    wanted = os.environ.get("MUSA_VISIBLE_DEVICES")
+    if wanted != before and "torch_musa" in sys.modules:
+        warnings.warn(
+            f"CUDA_VISIBLE_DEVICES={wanted} comes too late: torch_musa chose its devices when "
+            "torch was imported. Import torchada before torch, use `torchada run`, or set "
+            "MUSA_VISIBLE_DEVICES.",
+            stacklevel=2,
+        )
+
+
+@functools.cache
+def load_musa() -> bool:
+    """Imports torch_musa if this is a MUSA host, and says whether it is."""
+    if not boot.expects_musa():
+        if boot.forced_platform() == "musa":
+            raise TorchadaError(
+                f"TORCHADA_PLATFORM is 'musa', but {sys.executable} has no torch_musa. "
+                "Install it, or set TORCHADA_SIM=1 to use the simulated card."
+            )
+        return False
+    _mirror_before_start()
+    try:
+        location = importlib.import_module("torch_musa").__file__ or ""
+    except ImportError as error:
+        if boot.forced_platform() or boot.is_on("TORCHADA_SIM") or boot.is_on("TORCHADA_RUN"):
+            raise TorchadaError(f"torch_musa cannot be imported: {error}") from error
+        warnings.warn(f"torchada is off, as torch_musa cannot be imported: {error}", stacklevel=2)
+        return False
+    if boot.is_on("TORCHADA_SIM") and not location.startswith(boot.SIMULATOR):
+        raise TorchadaError(
+            f"TORCHADA_SIM was set after {location} had been imported; set it before Python starts"
+        )
+    return True
+
+
+@functools.cache
+def detect_platform() -> Platform:
+    if load_musa():
+        return Platform.MUSA
+    if forced := boot.forced_platform():
+        return Platform(forced)
+    try:
+        import torch
+    except ImportError:
+        return Platform.CPU
+    return Platform.CUDA if torch.cuda.is_available() else Platform.CPU
+
+
+def is_musa_platform() -> bool:
+    return detect_platform() is Platform.MUSA
+
+
+def is_cuda_platform() -> bool:
+    return detect_platform() is Platform.CUDA
+
+
+def is_cpu_platform() -> bool:
+    return detect_platform() is Platform.CPU

@@ -1,0 +1,18 @@
+# The simulated card. In a wheel it is torchada/_sim, a folder that can go on sys.path by itself.
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c)
+add_library(musart SHARED ${runtime_sources})
+target_include_directories(musart PUBLIC sdk/include)
+target_link_libraries(musart PRIVATE Threads::Threads)
+
+file(GLOB core_sources CONFIGURE_DEPENDS torch_musa/csrc/core/*.c)
+add_library(musa_core SHARED ${core_sources})
+target_include_directories(musa_core PUBLIC torch_musa/csrc/core)
+target_link_libraries(musa_core PUBLIC musart PRIVATE Threads::Threads)
+set_target_properties(musa_core PROPERTIES INSTALL_RPATH "$ORIGIN/../../sdk/lib")
+
+if(SKBUILD)
+  install(TARGETS musart DESTINATION torchada/_sim/sdk/lib)
+  install(TARGETS musa_core DESTINATION torchada/_sim/torch_musa/lib)
+  install(DIRECTORY sdk torch_musa torch_musa.egg-info DESTINATION torchada/_sim
+          USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE PATTERN "*.c" EXCLUDE)
+endif()

@@ -1,0 +1,105 @@
+"""A simulated torch_musa, which keeps its tensors in host memory.
+
+What it offers has the real package's names, modules, signatures and quirks. It knows no CUDA name
+that the real one does not. What belongs to the simulation alone is in `_sim`.
+"""
+
+# ruff: noqa: E402, F401, F403
+
+
+def _autoload() -> None:
+    """torch's entry point. It comes first, since torch calls it while the import below runs."""
+
+
+import sys
+
+import torch
+
+from .version import __version__
+
+torch.utils.rename_privateuse1_backend("musa")
+
+from . import _MUSAC
+from ._sim import operators as _operators
+
+torch._register_device_module("musa", sys.modules[__name__])
+torch.version.musa = _MUSAC._musa_version
+_activity = torch._C._profiler.ProfilerActivity
+_activity.MUSA = _activity.PrivateUse1
+OutOfMemoryError = torch._C.OutOfMemoryError
+
+_operators.bind_all()
+
+# `_initialized` is copied here once, and so stays False for good.
+from .core import amp, memory
+from .core._lazy_init import (
+    MusaError,
+    _initialized,
+    _is_in_bad_fork,
+    _lazy_call,
+    _lazy_init,
+    check_error,
+    is_initialized,
+    musart,
+)
+from .core.amp.common import amp_definitely_not_available, get_amp_supported_dtype
+from .core.device import Device as device
+from .core.device import DeviceOf as device_of
+from .core.device import (
+    _DeviceGuard,
+    _exchange_device,
+    _maybe_exchange_device,
+    can_device_access_peer,
+    current_device,
+    device_count,
+    get_arch_list,
+    get_device_capability,
+    get_device_name,
+    get_device_properties,
+    is_available,
+    is_bf16_supported,
+    is_tf32_supported,
+    set_device,
+    synchronize,
+)
+from .core.memory import *
+from .core.module_attrs import set_module_attributes
+from .core.random import *
+from .core.random import fork_rng
+from .core.serialization import register_deserialization
+from .core.storage import set_storage_attributes
+from .core.stream import (
+    Event,
+    ExternalStream,
+    Stream,
+    StreamContext,
+    _set_stream_by_id,
+    current_stream,
+    default_stream,
+    set_stream,
+    stream,
+)
+from .core.tensor_attrs import set_torch_attributes
+from .musa_graph import *
+from .utils import *
+
+# The real package patches these, so they are loaded before any adapter is.
+# isort: split
+import torch._inductor.ir
+import torch.distributed.fsdp
+
+from ._dynamo import MusaInterface
+
+
+def overwrite_cuda_api() -> None:
+    torch.cuda._lazy_init = _lazy_init
+    torch.cuda._lazy_call = _lazy_call
+
+
+torch.random.fork_rng = fork_rng
+amp.common._hook_autocast_common()
+register_deserialization()
+set_torch_attributes()
+set_module_attributes()
+set_storage_attributes()
+overwrite_cuda_api()

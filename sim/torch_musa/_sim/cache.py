@@ -1,0 +1,43 @@
+"""Builds things once, in the user's cache, however many processes want them at the same time."""
+
+import fcntl
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+
+def cache_dir() -> Path:
+    if chosen := os.environ.get("TORCHADA_CACHE_DIR"):
+        return Path(chosen).absolute()
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    if not os.path.isabs(base):
+        raise RuntimeError("there is no home folder for torchada's cache; set TORCHADA_CACHE_DIR")
+    return Path(base, "torchada")
+
+
+def build_once(name: str, build: Callable[[Path], None]) -> Path:
+    """Returns the cache's entry `name`. If there is none, `build` makes it at the path it is given.
+
+    The lock dies with its process, and the entry appears whole or not at all.
+    """
+    target = cache_dir() / "sim" / name
+    if target.exists():
+        return target
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with open(f"{target}.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not target.exists():
+                # A compiler can outlive a killed parent, so no two builds share this path.
+                partial = Path(f"{target}.{os.getpid()}.partial")
+                try:
+                    build(partial)
+                    partial.replace(target)
+                finally:
+                    partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise RuntimeError(
+            f"cannot write to torchada's cache ({error}); "
+            "set TORCHADA_CACHE_DIR to a writable folder"
+        ) from error
+    return target

@@ -1,0 +1,81 @@
+"""Compiles the C++ glue against the installed torch, at first need, and loads it."""
+
+import ctypes
+import hashlib
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import torch
+
+from .cache import build_once
+from .runtime import PACKAGE, SDK
+
+_TORCH = Path(torch.__file__).parent
+TORCH_HEADERS = _TORCH / "include"
+if not (TORCH_HEADERS / "ATen").is_dir():
+    # conda links torch's libraries into the package, and leaves the headers by the originals.
+    TORCH_HEADERS = (_TORCH / "lib/libtorch_cpu.so").resolve().parent.parent / "include"
+_SOURCES = PACKAGE / "csrc"
+_FLAGS = [
+    *("-std=c++20", "-O2", "-fPIC", "-shared", "-fvisibility=hidden"),
+    f"-D_GLIBCXX_USE_CXX11_ABI={int(torch._C._GLIBCXX_USE_CXX11_ABI)}",
+]
+
+
+def _fingerprint() -> str:
+    """Covers what the library is made from, and not where that lies: it has no paths in it."""
+    built_torch = (torch.__version__, torch.version.git_version, os.uname().machine)
+    size = (_TORCH / "lib/libtorch_cpu.so").stat().st_size
+    digest = hashlib.sha256(repr((built_torch, size, _FLAGS)).encode())
+    for source in sorted([*_SOURCES.glob("*/*"), SDK / "include/musa_runtime_api.h"]):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _compiler() -> list[str]:
+    chosen = shlex.split(os.environ.get("CXX", ""))
+    for command in [chosen] if chosen else [["c++"], ["g++"], ["clang++"]]:
+        if shutil.which(command[0]):
+            return command
+    missing = f"CXX names {chosen[0]!r}, which was not found" if chosen else "none is on PATH"
+    raise RuntimeError(
+        f"the simulated card needs a C++20 compiler for its first start, but {missing}; "
+        "install g++, or set CXX"
+    )
+
+
+def _compile(output: Path) -> None:
+    command = [
+        *_compiler(),
+        *_FLAGS,
+        *("-isystem", str(TORCH_HEADERS), "-I", str(SDK / "include")),
+        *(str(_SOURCES / "glue/glue.cpp"), "-o", str(output)),
+        *(f"-L{folder}/lib" for folder in (_TORCH, SDK, PACKAGE)),
+        *("-lc10", "-ltorch_cpu", "-lmusart", "-lmusa_core", "-pthread"),
+    ]
+    print(
+        f"torchada: compiling the simulated card for torch {torch.__version__} "
+        "(once; under a minute)",
+        file=sys.stderr,
+        flush=True,
+    )
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if result.returncode:
+        raise RuntimeError(
+            f"the simulated card did not compile:\n{shlex.join(command)}\n{result.stderr[-4000:]}"
+        )
+
+
+def load() -> None:
+    """Registers the backend with torch, and the operators in `torch.ops._musa_sim`."""
+    if torch.__version__ < (2, 9):
+        raise RuntimeError(f"the simulated card needs torch 2.9 or later, not {torch.__version__}")
+    library = build_once(f"glue-{_fingerprint()}.so", _compile)
+    try:
+        ctypes.CDLL(str(library))
+    except OSError as error:
+        raise RuntimeError(f"{error}; delete that file to have it compiled again") from error

@@ -1,0 +1,63 @@
+"""Says which of the glue's handlers serves each operator."""
+
+import re
+from collections.abc import Iterator
+from typing import NoReturn
+
+import torch
+
+from . import kernels
+from .glue import TORCH_HEADERS
+
+# These change a tensor's description and leave its bytes alone. Views are found by their schemas.
+_PASS_THROUGH = (
+    "resize_",
+    "is_set_to",
+    "set_.source_Storage",
+    "set_.source_Storage_storage_offset",
+    "set_.source_Tensor",
+)
+# These have only a composite kernel, which looks at the device and does not know this one.
+_RELABEL = ("convolution", "_convolution", "convolution_backward")
+
+# The macros of ATen/autocast_mode.h that list the operators of each policy.
+_AUTOCAST_LISTS = {
+    "LOWER_PRECISION_FP": "lower_precision",
+    "FP32": "fp32",
+    "FP32_SET_OPT_DTYPE": "fp32_result",
+    "PROMOTE": "promote",
+}
+_AUTOCAST_NORMS = ("norm.Scalar", "norm.ScalarOpt_dim")
+
+_library = torch.library.Library("aten", "IMPL")
+
+
+def _autocast_policies() -> Iterator[tuple[str, str]]:
+    header = (TORCH_HEADERS / "ATen/autocast_mode.h").read_text().replace("\\\n", "")
+    lists = dict(re.findall(r"#define AT_FORALL_(\w+)\(_\)(.*)", header))
+    for macro, policy in _AUTOCAST_LISTS.items():
+        for name, overload in re.findall(r"_\((\w+)(?:,\s*(\w+))?\)", lists[macro]):
+            yield f"{name}.{overload}" if overload else name, policy
+    for name in _AUTOCAST_NORMS:
+        yield name, "fp32"
+
+
+def _refuse_autocast(*args: object, **kwargs: object) -> NoReturn:
+    raise RuntimeError(
+        "binary_cross_entropy and BCELoss are unsafe to autocast; "
+        "use binary_cross_entropy_with_logits or BCEWithLogitsLoss"
+    )
+
+
+def bind_all() -> None:
+    glue = torch.ops._musa_sim
+    for name, kernel in kernels.BY_OPERATOR.items():
+        _library.impl(name, kernel, "PrivateUse1")
+    for name in _PASS_THROUGH:
+        glue.bind(name, "pass_through")
+    for name in _RELABEL:
+        glue.bind(name, "relabel")
+    glue.bind_cpu_kernels()
+    for name, policy in _autocast_policies():
+        glue.bind(name, policy)
+    _library.impl("binary_cross_entropy", _refuse_autocast, "AutocastPrivateUse1")

@@ -1,0 +1,127 @@
+// Device memory and pinned memory.
+#pragma once
+
+#include "device.hpp"
+
+#include <ATen/core/CachingHostAllocator.h>
+#include <c10/core/CachingDeviceAllocator.h>
+#include <c10/core/DeviceGuard.h>
+
+namespace sim {
+
+struct DeviceAllocator final : c10::DeviceAllocator {
+    c10::DataPtr allocate(size_t size) override {
+        void *pointer = nullptr;
+        void *block = nullptr;
+        const musaError_t error = ada_core_allocate(size, &pointer, &block);
+        TORCH_CHECK_WITH(OutOfMemoryError, error != musaErrorMemoryAllocation, shortage(size));
+        check(error);
+        return {pointer, block, ada_core_free, current_device()};
+    }
+    void copy_data(void *to, const void *from, size_t size) const override {
+        check(musaMemcpy(to, from, size, musaMemcpyDeviceToDevice));
+    }
+    bool initialized() override {
+        return true;
+    }
+    void emptyCache(c10::MempoolId_t /*pool*/) override {
+        ada_core_empty_cache();
+    }
+    // Work is finished when its call returns, so no stream can still be using a freed block.
+    void recordStream(const c10::DataPtr & /*data*/, c10::Stream /*stream*/) override {}
+
+    c10::CachingDeviceAllocator::DeviceStats getDeviceStats(c10::DeviceIndex index) override {
+        const ada_core_stats stats = ada_core_get_stats(resolve(index));
+        const auto measure = [&](int which) {
+            c10::CachingAllocator::StatArray pools;
+            for (int pool = 0; pool < ADA_CORE_POOLS; pool++) {
+                const ada_core_stat &stat = stats.of[which][pool];
+                pools[pool] = {stat.current, stat.peak, stat.allocated, stat.freed};
+            }
+            return pools;
+        };
+        c10::CachingDeviceAllocator::DeviceStats result;
+        result.allocation = result.active = measure(ADA_CORE_BLOCKS);
+        result.allocated_bytes = result.active_bytes = measure(ADA_CORE_ALLOCATED_BYTES);
+        result.requested_bytes = measure(ADA_CORE_REQUESTED_BYTES);
+        result.segment = measure(ADA_CORE_SEGMENTS);
+        result.reserved_bytes = measure(ADA_CORE_RESERVED_BYTES);
+        result.num_alloc_retries = stats.retries;
+        result.num_ooms = stats.failures;
+        return result;
+    }
+    void resetAccumulatedStats(c10::DeviceIndex index) override {
+        ada_core_reset_totals(resolve(index));
+    }
+    void resetPeakStats(c10::DeviceIndex index) override {
+        ada_core_reset_peaks(resolve(index));
+    }
+    // Overrides where torch has the function; 2.9 does not.
+    std::pair<size_t, size_t> getMemoryInfo(c10::DeviceIndex index) {
+        const c10::DeviceGuard guard(device_at(index));
+        std::pair<size_t, size_t> free_and_total;
+        check(musaMemGetInfo(&free_and_total.first, &free_and_total.second));
+        return free_and_total;
+    }
+
+private:
+    std::string shortage(size_t size) {
+        using c10::CachingAllocator::format_size;
+        const auto index = current_device().index();
+        const auto [free_bytes, total] = getMemoryInfo(index);
+        const auto held = ada_core_get_stats(index).of[ADA_CORE_ALLOCATED_BYTES][ADA_CORE_ALL];
+        return c10::str("MUSA out of memory. Tried to allocate ", format_size(size), ". GPU ",
+                        static_cast<int>(index), " has a total capacity of ", format_size(total),
+                        " of which ", format_size(free_bytes), " is free; PyTorch holds ",
+                        format_size(held.current),
+                        ". TORCHADA_SIM_MEMORY sets the simulated card's capacity.");
+    }
+};
+
+// Keeps no cache, so it has nothing to empty, to wait for or to count.
+struct PinnedAllocator final : at::HostAllocator {
+    c10::DataPtr allocate(size_t size) override {
+        void *pointer = nullptr;
+        check(musaMallocHost(&pointer, size));
+        return {pointer, pointer, raw_deleter(), c10::DeviceType::CPU};
+    }
+    c10::DeleterFnPtr raw_deleter() const override {
+        return [](void *pointer) { musaFreeHost(pointer); };
+    }
+    void copy_data(void *to, const void *from, size_t size) const override {
+        default_copy_data(to, from, size);
+    }
+    bool record_event(void * /*pointer*/, void * /*context*/, c10::Stream /*stream*/) override {
+        return true;
+    }
+    at::HostStats get_stats() override {
+        return {};
+    }
+    void empty_cache() override {}
+    void reset_accumulated_stats() override {}
+    void reset_peak_stats() override {}
+};
+
+// Tensors may outlive static destructors, so the allocators are never destroyed.
+inline DeviceAllocator &device_allocator() {
+    static auto *allocator = new DeviceAllocator;
+    return *allocator;
+}
+
+inline PinnedAllocator &pinned_allocator() {
+    static auto *allocator = new PinnedAllocator;
+    return *allocator;
+}
+
+// `size` bytes on a device, which start with as much of `bytes` as fits.
+inline c10::DataPtr device_copy(c10::Device device, size_t size, const c10::Storage &bytes) {
+    const c10::DeviceGuard guard(device);
+    c10::DataPtr data = device_allocator().allocate(size);
+    if (bytes.data()) {
+        check(musaMemcpy(data.get(), bytes.data(), std::min(size, bytes.nbytes()),
+                         musaMemcpyDefault));
+    }
+    return data;
+}
+
+} // namespace sim

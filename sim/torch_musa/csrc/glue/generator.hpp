@@ -1,0 +1,88 @@
+// Random number generators.
+#pragma once
+
+#include "device.hpp"
+
+#include <ATen/CPUGeneratorImpl.h>
+#include <ATen/EmptyTensor.h>
+#include <ATen/core/Generator.h>
+
+#include <cstring>
+
+namespace sim {
+
+// Like a card's generator, its whole state is a seed and an offset, so states saved on a card load.
+// Each operator draws from a CPU generator made from the two; the numbers are not a card's.
+class Generator final : public c10::GeneratorImpl {
+public:
+    explicit Generator(c10::DeviceIndex index)
+        : GeneratorImpl(device_at(index), c10::DispatchKeySet(dispatch_key)) {}
+
+    static c10::DeviceType device_type() {
+        return sim::device_type;
+    }
+
+    // The generator for one operator.
+    at::Generator advance() {
+        constexpr uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+        const std::lock_guard lock(mutex_);
+        const uint64_t mixed = state_.seed ^ (state_.offset * golden_ratio >> 32);
+        state_.offset += step;
+        return at::detail::createCPUGenerator(mixed);
+    }
+
+    void set_current_seed(uint64_t seed) override {
+        state_ = {seed, 0};
+    }
+    uint64_t current_seed() const override {
+        return state_.seed;
+    }
+    uint64_t seed() override {
+        set_current_seed(c10::detail::getNonDeterministicRandom(true));
+        return state_.seed;
+    }
+    void set_offset(uint64_t offset) override {
+        TORCH_CHECK(offset % step == 0, "offset must be a multiple of 4");
+        state_.offset = offset;
+    }
+    uint64_t get_offset() const override {
+        return state_.offset;
+    }
+    void set_state(const c10::TensorImpl &state) override {
+        at::detail::check_rng_state(state);
+        TORCH_CHECK(state.numel() == sizeof state_, "RNG state is wrong size");
+        std::memcpy(&state_, state.data(), sizeof state_);
+    }
+    c10::intrusive_ptr<c10::TensorImpl> get_state() const override {
+        const auto state = at::detail::empty_cpu({sizeof state_}, c10::ScalarType::Byte);
+        std::memcpy(state.mutable_data_ptr(), &state_, sizeof state_);
+        return state.getIntrusivePtr();
+    }
+
+private:
+    Generator *clone_impl() const override {
+        auto *copy = new Generator(device().index());
+        copy->state_ = state_;
+        return copy;
+    }
+
+    static constexpr uint64_t step = 4;
+    struct {
+        uint64_t seed = c10::default_rng_seed_val;
+        uint64_t offset = 0;
+    } state_;
+};
+
+inline const at::Generator &default_generator(c10::DeviceIndex index) {
+    static const auto *generators = [] {
+        auto *all = new std::vector<at::Generator>;
+        for (c10::DeviceIndex i = 0; i < device_count(); i++) {
+            all->push_back(at::make_generator<Generator>(i));
+            all->back().seed();
+        }
+        return all;
+    }();
+    return (*generators)[resolve(index)];
+}
+
+} // namespace sim

@@ -1,0 +1,122 @@
+// Presents the simulated card to torch as its PrivateUse1 backend.
+//
+// It is compiled on the user's machine, against their torch. Parsing torch's headers is most of
+// that time, so the parts are headers of this one unit, and none includes ATen.h or Python.h.
+#include "autocast.hpp"
+#include "guard.hpp"
+#include "hooks.hpp"
+#include "kernels.hpp"
+#include "profiler.hpp"
+#include "relabel.hpp"
+
+#include <torch/library.h>
+
+#include <thread>
+
+namespace sim {
+namespace {
+
+// Registrations last as long as their library, so it is never destroyed.
+torch::Library &aten_library() {
+    static auto *library =
+        new torch::Library(torch::Library::IMPL, "aten", std::nullopt, __FILE__, __LINE__);
+    return *library;
+}
+
+template <c10::KernelFunction::BoxedKernelFunction *kernel>
+void register_boxed(const std::string &name, c10::DispatchKey key) {
+    aten_library().impl(name.c_str(),
+                        torch::dispatch(key, torch::CppFunction::makeFromBoxedFunction<kernel>()));
+}
+
+// Gives the operator `name`, such as "add.out", one of the boxed handlers.
+void bind_handler(const std::string &name, const std::string &handler) {
+    constexpr auto autocast_key = c10::DispatchKey::AutocastPrivateUse1;
+    if (handler == "relabel") {
+        register_boxed<relabel>(name, dispatch_key);
+    } else if (handler == "pass_through") {
+        register_boxed<pass_through>(name, dispatch_key);
+    } else if (handler == "lower_precision") {
+        register_boxed<autocast<Policy::lower_precision>>(name, autocast_key);
+    } else if (handler == "fp32") {
+        register_boxed<autocast<Policy::fp32>>(name, autocast_key);
+    } else if (handler == "fp32_result") {
+        register_boxed<autocast<Policy::fp32_result>>(name, autocast_key);
+    } else {
+        TORCH_CHECK(handler == "promote", "unknown handler ", handler);
+        register_boxed<autocast<Policy::promote>>(name, autocast_key);
+    }
+}
+
+// Binds each ATen operator that has a CPU kernel and is not bound yet. This is not a backend
+// fallback, which would also run third parties' CPU-only operators and hide that they lack a port.
+void bind_cpu_kernels() {
+    auto &dispatcher = c10::Dispatcher::singleton();
+    for (const auto &name : dispatcher.getRegistrationsForDispatchKey(c10::DispatchKey::CPU)) {
+        const auto op = dispatcher.findSchema(name);
+        if (!op || name.getNamespace() != "aten" || op->hasKernelForDispatchKey(dispatch_key)) {
+            continue;
+        }
+        const auto &schema = op->schema();
+        // torch's own kernel for these allocates on the device and calls the out= variant.
+        if (!schema.is_mutable() &&
+            op->hasKernelForDispatchKey(c10::DispatchKey::CompositeExplicitAutogradNonFunctional)) {
+            continue;
+        }
+        const bool is_view =
+            !schema.is_mutable() && !schema.returns().empty() && schema.returns()[0].alias_info();
+        bind_handler(c10::toString(name), is_view ? "pass_through" : "relabel");
+    }
+}
+
+// Returns once every device's autograd thread has finished with its earlier work.
+//
+// Such a thread drops its last references after backward() has returned. If one is to a Python
+// object and the interpreter is shutting down by then, the process aborts. So a last backward pass
+// goes through each queue, from a new thread, whose state holds nothing of Python's.
+void drain_autograd() {
+    std::thread([] {
+        try {
+            for (c10::DeviceIndex index = 0; index < device_count(); index++) {
+                const auto leaf = at::empty({0}, device_at(index)).requires_grad_();
+                leaf.view({0}).backward(leaf.detach());
+            }
+        } catch (const c10::Error &) { // NOLINT(bugprone-empty-catch)
+            // The engine started before this backend did, so it has no threads for it.
+        }
+    }).join();
+}
+
+} // namespace
+} // namespace sim
+
+TORCH_LIBRARY(_musa_sim, library) {
+    c10::impl::DeviceGuardImplRegistrar(sim::device_type, new sim::Guard);
+    c10::SetAllocator(sim::device_type, &sim::device_allocator());
+    at::setHostAllocator(sim::device_type, &sim::pinned_allocator());
+    at::RegisterPrivateUse1HooksInterface(new sim::Hooks);
+    torch::profiler::impl::registerPrivateUse1Methods(new sim::Profiler);
+
+    library.def("bind", sim::bind_handler);
+    library.def("bind_cpu_kernels", sim::bind_cpu_kernels);
+    library.def("drain_autograd", sim::drain_autograd);
+    library.def("default_generator", [](int64_t index) {
+        return sim::default_generator(static_cast<c10::DeviceIndex>(index));
+    });
+}
+
+TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
+    library.impl("empty.memory_format", sim::empty);
+    library.impl("empty_strided", sim::empty_strided);
+    library.impl("copy_", sim::copy);
+    library.impl("record_stream", sim::record_stream);
+    library.impl("_has_compatible_shallow_copy_type", sim::can_swap_data);
+}
+
+TORCH_LIBRARY_IMPL(aten, AutogradPrivateUse1, library) {
+    library.impl("_has_compatible_shallow_copy_type", sim::can_swap_data);
+}
+
+TORCH_LIBRARY_IMPL(_, AutocastPrivateUse1, library) {
+    library.fallback(torch::CppFunction::makeFallthrough());
+}

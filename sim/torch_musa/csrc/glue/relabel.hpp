@@ -1,0 +1,88 @@
+// Runs an operator on the card by running its CPU kernel.
+#pragma once
+
+#include "boxed.hpp"
+#include "generator.hpp"
+#include "twins.hpp"
+
+namespace sim {
+
+// Where a card takes a CPU tensor: read-only scalars, indices, and the lengths of a CTC loss.
+inline bool may_be_on_cpu(const c10::Argument &argument, const at::Tensor &tensor) {
+    const bool written = argument.alias_info() && argument.alias_info()->isWrite();
+    const auto &name = argument.name();
+    return tensor.is_cpu() && !written &&
+           (tensor.dim() == 0 || name == "input_lengths" || name == "target_lengths" ||
+            (name == "indices" && argument.type()->kind() == c10::TypeKind::ListType));
+}
+
+// The one device that the call's tensors are on.
+inline c10::Device common_device(const c10::OperatorHandle &op, torch::jit::Stack &stack) {
+    std::optional<c10::Device> common;
+    for_arguments(op, stack, [&](const c10::Argument &argument, c10::IValue &value) {
+        if (value.isDevice() && !common) {
+            common = value.toDevice();
+        }
+        map_tensors(value, [&](const at::Tensor &tensor) {
+            if (!may_be_on_cpu(argument, tensor)) {
+                TORCH_CHECK(common.value_or(tensor.device()) == tensor.device(),
+                            "Expected all tensors to be on the same device, but found at least "
+                            "two devices, ",
+                            common.value_or(tensor.device()), " and ", tensor.device(),
+                            "! (when checking argument ", argument.name(), " of ",
+                            op.operator_name(), ")");
+                common = tensor.device();
+            }
+            return tensor;
+        });
+    });
+    return device_at(resolve(common && common->is_privateuseone() ? common->index() : -1));
+}
+
+inline bool takes_generator(const c10::Argument &argument) {
+    const auto *optional = argument.type()->castRaw<c10::OptionalType>();
+    const auto &type = optional ? optional->getElementType() : argument.type();
+    return type->kind() == c10::TypeKind::GeneratorType;
+}
+
+inline at::Generator host_generator(const c10::IValue &value, c10::Device device) {
+    auto given = value.isNone() ? at::Generator() : value.toGenerator();
+    return at::get_generator_or_default<Generator>(given, default_generator(device.index()))
+        ->advance();
+}
+
+// The kernels that a CPU kernel calls must not be cast by torch.autocast("cpu").
+inline void run_cpu_kernel(const c10::OperatorHandle &op, torch::jit::Stack *stack) {
+    const c10::impl::ExcludeDispatchKeyGuard plain(c10::autocast_dispatch_keyset);
+    op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), stack);
+}
+
+// Hands the kernel twins of its tensors, and brings its results to the device.
+inline void relabel(const c10::OperatorHandle &op, torch::jit::Stack *stack) {
+    const c10::Device device = common_device(op, *stack);
+    Twins twins;
+    for_arguments(op, *stack, [&](const c10::Argument &argument, c10::IValue &value) {
+        if (value.isDevice()) {
+            value = c10::Device(c10::DeviceType::CPU);
+        } else if (takes_generator(argument)) {
+            value = host_generator(value, device);
+        } else {
+            map_tensors(value, [&](const at::Tensor &tensor) { return twins.to_host(tensor); });
+        }
+    });
+    run_cpu_kernel(op, stack);
+    twins.write_back();
+    for (size_t i = stack->size() - op.schema().returns().size(); i < stack->size(); i++) {
+        map_tensors((*stack)[i],
+                    [&](const at::Tensor &host) { return twins.to_device(host, device); });
+    }
+}
+
+// For operators that work on a tensor's description: their CPU kernels suit any device.
+inline void pass_through(const c10::OperatorHandle &op, torch::jit::Stack *stack) {
+    const auto &self = (*stack)[stack->size() - op.schema().arguments().size()].toTensor();
+    const c10::DeviceGuard guard(self.device());
+    run_cpu_kernel(op, stack);
+}
+
+} // namespace sim

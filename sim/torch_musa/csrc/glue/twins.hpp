@@ -1,0 +1,118 @@
+// CPU tensors over the bytes of device tensors, so that CPU kernels can do a card's work.
+#pragma once
+
+#include "allocators.hpp"
+
+#include <ATen/core/Tensor.h>
+#include <c10/core/CPUAllocator.h>
+#include <c10/util/SmallVector.h>
+
+namespace sim {
+
+// The twins of one call. Tensors that share a storage get twins that share one, so kernels see
+// aliasing and overlap as they are.
+class Twins {
+public:
+    at::Tensor to_host(const at::Tensor &tensor) {
+        if (!tensor.defined() || !tensor.is_privateuseone()) {
+            return tensor;
+        }
+        for (const auto &pair : tensors_) {
+            if (pair.device.is_same(tensor)) {
+                return pair.host;
+            }
+        }
+        auto host = like(tensor, host_storage(tensor.storage()), c10::DispatchKey::CPU);
+        tensors_.push_back({tensor, host});
+        return host;
+    }
+
+    // Carries over what a kernel changed besides the bytes: resized storages and new shapes.
+    void write_back() {
+        for (const auto &[device, host] : storages_) {
+            if (host.data() != device.data()) {
+                TORCH_CHECK(device.resizable(), "Trying to resize storage that is not resizable");
+                device.set_data_ptr_noswap(device_copy(device.device(), host.nbytes(), host));
+                device.set_nbytes(host.nbytes());
+            }
+        }
+        for (const auto &[device, host] : tensors_) {
+            auto *impl = device.unsafeGetTensorImpl();
+            const auto storage = device_storage(host.storage(), device.device());
+            if (!storage.is_alias_of(device.storage())) {
+                impl->set_storage_keep_dtype(storage);
+            }
+            if (host.sizes() != device.sizes() || host.strides() != device.strides() ||
+                host.storage_offset() != device.storage_offset()) {
+                impl->set_sizes_and_strides(host.sizes(), host.strides(), host.storage_offset());
+            }
+            if (host.is_conj() != device.is_conj()) {
+                device._set_conj(host.is_conj());
+            }
+        }
+    }
+
+    // A kernel's result as a tensor on `device`: the original of a twin, or else a copy.
+    at::Tensor to_device(const at::Tensor &host, c10::Device device) {
+        if (!host.defined()) {
+            return host;
+        }
+        for (const auto &pair : tensors_) {
+            if (pair.host.is_same(host)) {
+                return pair.device;
+            }
+        }
+        TORCH_CHECK_NOT_IMPLEMENTED(
+            host.layout() == c10::kStrided && !host.is_nested() && !host.is_quantized(),
+            "The simulated MUSA card holds dense tensors only: not sparse, nested or quantized.");
+        return like(host, device_storage(host.storage(), device), dispatch_key);
+    }
+
+private:
+    template <typename T> struct Pair {
+        T device;
+        T host;
+    };
+
+    static at::Tensor like(const at::Tensor &model, c10::Storage storage, c10::DispatchKey key) {
+        const auto keys = c10::DispatchKeySet(key) |
+                          (model.key_set() & c10::DispatchKeySet(c10::DispatchKey::ZeroTensor));
+        auto tensor =
+            at::detail::make_tensor<c10::TensorImpl>(std::move(storage), keys, model.dtype());
+        auto *impl = tensor.unsafeGetTensorImpl();
+        impl->set_sizes_and_strides(model.sizes(), model.strides(), model.storage_offset());
+        impl->_set_conj(model.is_conj());
+        impl->_set_neg(model.is_neg());
+        return tensor;
+    }
+
+    c10::Storage host_storage(const c10::Storage &device) {
+        for (const auto &pair : storages_) {
+            if (pair.device.is_alias_of(device)) {
+                return pair.host;
+            }
+        }
+        c10::DataPtr borrowed(const_cast<void *>(device.data()), c10::DeviceType::CPU);
+        c10::Storage host({}, device.nbytes(), std::move(borrowed), c10::GetCPUAllocator(), true);
+        storages_.push_back({device, host});
+        return host;
+    }
+
+    c10::Storage device_storage(const c10::Storage &host, c10::Device device) {
+        for (const auto &pair : storages_) {
+            if (pair.host.is_alias_of(host)) {
+                return pair.device;
+            }
+        }
+        // A ZeroTensor's storage has a size and no bytes.
+        auto data = device_copy(device, host.data() ? host.nbytes() : 0, host);
+        c10::Storage storage({}, host.nbytes(), std::move(data), &device_allocator(), true);
+        storages_.push_back({storage, host});
+        return storage;
+    }
+
+    c10::SmallVector<Pair<at::Tensor>, 4> tensors_;
+    c10::SmallVector<Pair<c10::Storage>, 4> storages_;
+};
+
+} // namespace sim

@@ -1,0 +1,109 @@
+"""Runs every operator in torch's OpInfo database with device="cuda", and compares with the CPU.
+
+    torchada run --sim tools/opinfo_sweep.py [--samples N] [--json FILE] [OPERATOR...]
+
+It compares float32 results and gradients. Each sample is made with device="cuda" and copied to the
+CPU with its strides, offsets and aliasing. It runs on a real card as well.
+"""
+
+import argparse
+import itertools
+import json
+import warnings
+from typing import Any
+
+import torch
+from torch.testing._internal.common_methods_invocations import op_db
+from torch.utils._pytree import tree_leaves, tree_map
+
+
+def cpu_copy(sample: Any) -> Any:
+    storages: dict[int, Any] = {}
+    tensors: dict[int, torch.Tensor] = {}
+
+    def copy(value: Any) -> Any:
+        if isinstance(value, str | torch.device) and str(value).startswith(("cuda", "musa")):
+            return "cpu"
+        if not isinstance(value, torch.Tensor):
+            return value
+        if id(value) not in tensors:
+            storage = value.untyped_storage()
+            on_cpu = storages.setdefault(storage._cdata, storage.cpu().clone())
+            view = torch.empty(0, dtype=value.dtype)
+            view.set_(on_cpu, value.storage_offset(), value.shape, value.stride())
+            tensors[id(value)] = view.requires_grad_(value.requires_grad)
+        return tensors[id(value)]
+
+    return tree_map(copy, sample)
+
+
+def tensors_in(tree: Any) -> list[torch.Tensor]:
+    return [leaf for leaf in tree_leaves(tree) if isinstance(leaf, torch.Tensor)]
+
+
+def evaluate(op: Any, arguments: Any, differentiable: list[int]) -> list[Any]:
+    """The operator's results, then its gradients."""
+    first, rest, keywords = arguments
+    torch.manual_seed(0)
+    results = op(first, *rest, **keywords)
+    inputs = [tensors_in(arguments)[index] for index in differentiable]
+    # The phase of a complex result, such as an eigenvector, may be arbitrary.
+    outputs = [t.abs() if t.is_complex() else t for t in tensors_in(results) if t.requires_grad]
+    gradients = ()
+    if inputs and outputs:
+        ones = [torch.ones_like(output) for output in outputs]
+        gradients = torch.autograd.grad(outputs, inputs, ones, allow_unused=True)
+    return [*tree_leaves(results), *gradients]
+
+
+def compare(op: Any, sample: Any) -> None:
+    arguments = (sample.input, sample.args, sample.kwargs)
+    differentiable = [i for i, tensor in enumerate(tensors_in(arguments)) if tensor.requires_grad]
+    expected = evaluate(op, cpu_copy(arguments), differentiable)
+    actual = evaluate(op, arguments, differentiable)
+    on_card = any(tensor.is_cuda for tensor in tensors_in(arguments))
+    asks_for_card = str(sample.kwargs.get("device", "cuda" if on_card else "cpu")) != "cpu"
+    if asks_for_card and op.name != "to" and not all(t.is_cuda for t in tensors_in(actual)):
+        raise AssertionError("a result is not on the card")
+    if op.has_nondeterministic_output:  # uninitialised memory: only the description can agree
+        actual, expected = ([(t.shape, t.stride()) for t in side] for side in (actual, expected))
+    torch.testing.assert_close(
+        actual, expected, check_device=False, equal_nan=True, rtol=1e-4, atol=1e-4
+    )
+
+
+def sweep(names: list[str], samples: int) -> dict[str, Any]:
+    report: dict[str, Any] = {"operators": 0, "samples": 0, "disagree": {}}
+    for op in op_db:
+        if torch.float32 not in op.supported_dtypes("cpu") or (names and op.full_name not in names):
+            continue
+        report["operators"] += 1
+        differentiate = op.supports_autograd and torch.float32 in op.backward_dtypes
+        try:
+            inputs = op.sample_inputs("cuda", torch.float32, requires_grad=differentiate)
+            for sample in itertools.islice(inputs, samples):
+                compare(op, sample)
+                report["samples"] += 1
+        except Exception as error:
+            report["disagree"][op.full_name] = f"{type(error).__name__}: {error}".split("\n")[0]
+    return report
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("operators", nargs="*")
+    parser.add_argument("--samples", type=int, default=10, help="at most this many an operator")
+    parser.add_argument("--json", type=argparse.FileType("w"), help="also write the report here")
+    args = parser.parse_args()
+    warnings.simplefilter("ignore")
+    report = sweep(args.operators, args.samples)
+    for name, error in report["disagree"].items():
+        print(f"{name}: {error[:160]}")
+    agree = report["operators"] - len(report["disagree"])
+    print(f"{agree} of {report['operators']} operators agree, on {report['samples']} samples")
+    if args.json:
+        json.dump(report, args.json, indent=1)
+
+
+if __name__ == "__main__":
+    main()
