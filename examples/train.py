@@ -85,10 +85,9 @@ def main() -> None:
     if device == "cuda":
         end.record()
         torch.cuda.synchronize()
-        print(
-            f"{torch.cuda.get_device_name()}: {start.elapsed_time(end) / args.steps:.1f} ms a step, "
-            f"{torch.cuda.max_memory_allocated() / 2**20:.1f} MiB at the peak"
-        )
+        step_ms = start.elapsed_time(end) / args.steps
+        peak_mib = torch.cuda.max_memory_allocated() / 2**20
+        print(f"{torch.cuda.get_device_name()}: {step_ms:.1f} ms a step, {peak_mib:.1f} MiB peak")
 
     torch.save(model.state_dict(), args.checkpoint)
     restored = LanguageModel().to(device)

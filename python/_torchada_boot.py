@@ -97,7 +97,7 @@ class _WatchedLoader:
 
 def _activate_with_torch() -> None:
     """Imports torchada when torch and torch_musa have both finished, whichever began first."""
-    importing = []
+    importing: list[bool] = []
 
     def before() -> None:
         if not importing and expects_musa():
