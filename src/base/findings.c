@@ -1,0 +1,103 @@
+#include "base/findings.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+enum { SUBJECT_LIMIT = 120 };
+
+#define INFO(name, id, level, fix) {id, ADA_##level, fix},
+const ada_finding_info ada_finding_infos[] = {ADA_FINDING_KINDS(INFO)};
+
+const char *ada_level_name(ada_level level) {
+    return level == ADA_ERROR ? "error" : level == ADA_WARNING ? "warning" : "note";
+}
+
+void ada_findings_add(ada_findings *self, ada_finding_kind kind, ada_level ceiling, size_t offset,
+                      const char *subject, size_t subject_length, const char *text) {
+    size_t length = subject_length < SUBJECT_LIMIT ? subject_length : SUBJECT_LIMIT;
+    /* One block holds the subject, then the message. */
+    char *block = malloc(2 * length + strlen(text) + sizeof "0'' ");
+    if (!block) {
+        self->list.failed = true;
+        return;
+    }
+    for (size_t i = 0; i < length; i++) {
+        block[i] = (char)((unsigned char)subject[i] < ' ' ? ' ' : subject[i]);
+    }
+    block[length] = '\0';
+    char *message = block + length + 1;
+    stpcpy(stpcpy(mempcpy(stpcpy(message, "'"), block, length), "' "), text);
+
+    const ada_finding_info *info = &ada_finding_infos[kind];
+    ada_level level = info->level < ceiling ? info->level : ceiling;
+    ada_finding finding = {{info->id, level, 0, 0, block, message}, kind, offset};
+    if (!ada_buffer_add(&self->list, &finding, sizeof finding)) {
+        free(block);
+    }
+}
+
+static int by_place(const void *left, const void *right) {
+    const ada_finding *a = left;
+    const ada_finding *b = right;
+    return a->offset != b->offset ? (a->offset < b->offset ? -1 : 1) : (int)a->kind - (int)b->kind;
+}
+
+static bool repeats(const ada_diagnostic *a, const ada_diagnostic *b) {
+    return a->line == b->line && a->id == b->id && strcmp(a->message, b->message) == 0;
+}
+
+static size_t count_line_ends(const char *at, const char *stop, const char *end) {
+    size_t count = 0;
+    for (const char *c = at; (c = memchr(c, '\n', (size_t)(stop - c))); c++) {
+        count++;
+    }
+    for (const char *c = at; (c = memchr(c, '\r', (size_t)(stop - c))); c++) {
+        count += c + 1 == end || c[1] != '\n';
+    }
+    return count;
+}
+
+void ada_findings_locate(ada_findings *self, const char *source, size_t length) {
+    ada_finding *items = ADA_ITEMS(self->list, ada_finding);
+    size_t count = ADA_ITEM_COUNT(self->list, ada_finding);
+    if (!count) {
+        return;
+    }
+    qsort(items, count, sizeof *items, by_place);
+    const char *at = source + ada_bom_length(source, length);
+    size_t line = 1;
+    size_t column = 1;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *stop = source + items[i].offset > at ? source + items[i].offset : at;
+        size_t line_ends = count_line_ends(at, stop, source + length);
+        line += line_ends;
+        column = line_ends ? 1 : column;
+        for (const char *c = stop; c > at && c[-1] != '\n' && c[-1] != '\r'; c--) {
+            column += ((unsigned char)c[-1] & 0xC0U) != 0x80;
+        }
+        at = stop;
+        items[i].diagnostic.line = line;
+        items[i].diagnostic.column = column;
+        if (kept && repeats(&items[kept - 1].diagnostic, &items[i].diagnostic)) {
+            free((void *)items[i].diagnostic.subject);
+        } else {
+            items[kept++] = items[i];
+        }
+    }
+    self->list.length = kept * sizeof *items;
+}
+
+const ada_finding *ada_findings_at(const ada_findings *self, size_t index) {
+    bool there = index < ADA_ITEM_COUNT(self->list, ada_finding);
+    return there ? ADA_ITEMS(self->list, ada_finding) + index : NULL;
+}
+
+void ada_findings_free(ada_findings *self) {
+    const ada_finding *finding;
+    for (size_t i = 0; (finding = ada_findings_at(self, i)); i++) {
+        free((void *)finding->diagnostic.subject);
+    }
+    ada_buffer_free(&self->list);
+}

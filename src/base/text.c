@@ -1,0 +1,36 @@
+#include "base/text.h"
+
+uint64_t ada_hash(uint64_t hash, const void *bytes, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+    }
+    return hash;
+}
+
+bool ada_text_in(const char *text, size_t length, const char *list) {
+    while (*list) {
+        const char *end = strchrnul(list, ' ');
+        if ((size_t)(end - list) == length && memcmp(list, text, length) == 0) {
+            return true;
+        }
+        list = *end ? end + 1 : end;
+    }
+    return false;
+}
+
+bool ada_suffix_in(const char *path, const char *list) {
+    const char *dot = strrchr(path, '.');
+    char lower[8];
+    size_t length = dot ? strlen(dot + 1) : 0;
+    if (!length || length > sizeof lower) {
+        return false;
+    }
+    for (size_t i = 0; i < length; i++) {
+        lower[i] = ada_lower(dot[1 + i]);
+    }
+    return ada_text_in(lower, length, list);
+}
+
+size_t ada_bom_length(const char *text, size_t length) {
+    return ada_text_starts(text, length, "\xEF\xBB\xBF") ? 3 : 0;
+}
