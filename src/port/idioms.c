@@ -1,0 +1,246 @@
+/* nvcc makes sure that an operand's type has the size and the kind that its constraint names, so
+ * the casts here change no bits. Where an operand is needed twice, a lambda evaluates it once. */
+#include "port/idioms.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    /* {a,b} is either; an alternative may be empty. */
+    const char *opcode;
+    /* What each argument must be: "=rf" an output with one of those constraints, "r" an input (for
+     * r, an integer too), "[l" an address, "#31" that number, "%name" that special register. */
+    const char *arguments;
+    /* $0 is the first argument, and so on. */
+    const char *code;
+} idiom;
+
+#define LANE "((threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32u)"
+#define SPECIAL(name, code) {"mov.{u32,s32,b32}", "=r %" name, "$0 = " code}
+#define AXES(name, variable)                                              \
+    SPECIAL(name ".x", variable ".x"), SPECIAL(name ".y", variable ".y"), \
+        SPECIAL(name ".z", variable ".z")
+#define APPROXIMATE(name, function) {name ".approx{,.ftz}.f32", "=f f", "$0 = " function "$1"}
+#define SHUFFLE(mode, clamp, function)                                                      \
+    {"shfl.sync." mode ".b32", "=r r r #" clamp " r", "$0 = " function "($4, $1, $2, 32)"}, \
+        {"shfl.sync." mode ".b32", "=f f r #" clamp " r", "$0 = " function "($4, $1, $2, 32)"}
+#define LOAD(opcode, after)                                                                     \
+    {opcode ".{u32,s32,b32,f32}", "=rf [l", "$0 = *(const volatile __typeof__$0 *)$1" after}, { \
+        opcode ".{u64,s64,b64,f64}", "=ld [l", "$0 = *(const volatile __typeof__$0 *)$1" after  \
+    }
+#define STORE_AS(opcode, letter, type, before) \
+    {opcode, "[l " letter, before "*(volatile " type " *)$0 = (" type ")$1"}
+#define STORE(opcode, before)                                                 \
+    STORE_AS(opcode ".{u32,s32,b32}", "r", "unsigned", before),               \
+        STORE_AS(opcode ".{u64,s64,b64}", "l", "unsigned long long", before), \
+        STORE_AS(opcode ".{f32,b32}", "f", "float", before),                  \
+        STORE_AS(opcode ".{f64,b64}", "d", "double", before)
+
+static const idiom idioms[] = {
+    SPECIAL("laneid", LANE),
+    SPECIAL("lanemask_eq", "1u << " LANE),
+    SPECIAL("lanemask_lt", "(1u << " LANE ") - 1u"),
+    SPECIAL("lanemask_le", "(2u << " LANE ") - 1u"),
+    SPECIAL("lanemask_gt", "~((2u << " LANE ") - 1u)"),
+    SPECIAL("lanemask_ge", "~((1u << " LANE ") - 1u)"),
+    AXES("tid", "threadIdx"),
+    AXES("ntid", "blockDim"),
+    AXES("ctaid", "blockIdx"),
+    AXES("nctaid", "gridDim"),
+    {"mov.{u32,s32,b32}", "=r r", "$0 = $1"},
+
+    APPROXIMATE("ex2", "::exp2f"),
+    APPROXIMATE("lg2", "::log2f"),
+    APPROXIMATE("sin", "::sinf"),
+    APPROXIMATE("cos", "::cosf"),
+    APPROXIMATE("tanh", "::tanhf"),
+    APPROXIMATE("sqrt", "::sqrtf"),
+    APPROXIMATE("rsqrt", "::rsqrtf"),
+    APPROXIMATE("rcp", "1.0f / "),
+    {"div.{approx,full}{,.ftz}.f32", "=f f f", "$0 = $1 / $2"},
+    {"fma.rn.f32", "=f f f f", "$0 = ::fmaf($1, $2, $3)"},
+
+    {"popc.b32", "=r r", "$0 = __popc((unsigned)$1)"},
+    {"clz.b32", "=r r", "$0 = __clz((int)$1)"},
+    {"brev.b32", "=r r", "$0 = __brev((unsigned)$1)"},
+    {"mul.hi.u32", "=r r r",
+     "$0 = (unsigned)((unsigned long long)(unsigned)$1 * (unsigned)$2 >> 32)"},
+    {"mul.wide.u32", "=l r r", "$0 = (unsigned long long)(unsigned)$1 * (unsigned)$2"},
+    {"bfe.u32", "=r r r r",
+     "$0 = [](unsigned a_, unsigned p_, unsigned n_) { return p_ > 31 ? 0u : a_ >> p_ & "
+     "(n_ > 31 ? ~0u : (1u << n_) - 1u); }($1, $2 & 255, $3 & 255)"},
+    {"bfi.b32", "=r r r r r",
+     "$0 = [](unsigned a_, unsigned b_, unsigned p_, unsigned n_) { return p_ > 31 ? b_ : b_ ^ "
+     "((b_ ^ a_ << p_) & (n_ > 31 ? ~0u : (1u << n_) - 1u) << p_); }($1, $2, $3 & 255, $4 & 255)"},
+    {"lop3.b32", "=r r r r r",
+     "$0 = [](unsigned a_, unsigned b_, unsigned c_, unsigned t_) { unsigned d_ = 0; "
+     "for (int i_ = 0; i_ < 8; i_++) d_ |= t_ >> i_ & 1 ? (i_ & 4 ? a_ : ~a_) & "
+     "(i_ & 2 ? b_ : ~b_) & (i_ & 1 ? c_ : ~c_) : 0u; return d_; }($1, $2, $3, $4)"},
+    /* Not __byte_perm, which ignores the selector bit that spreads a byte's sign. */
+    {"prmt.b32", "=r r r r",
+     "$0 = [](unsigned a_, unsigned b_, unsigned s_) { unsigned d_ = 0; "
+     "for (int i_ = 0; i_ < 4; i_++, s_ >>= 4) { unsigned v_ = (s_ & 4 ? b_ : a_) >> 8 * (s_ & 3) "
+     "& 255; d_ |= (s_ & 8 ? (v_ >> 7) * 255 : v_) << 8 * i_; } return d_; }($1, $2, $3)"},
+
+    SHUFFLE("bfly", "31", "__shfl_xor_sync"),
+    SHUFFLE("down", "31", "__shfl_down_sync"),
+    SHUFFLE("up", "0", "__shfl_up_sync"),
+    SHUFFLE("idx", "31", "__shfl_sync"),
+
+    /* Volatile accesses are at least as strong as every cache hint. */
+    LOAD("ld{,.volatile,.relaxed.gpu,.relaxed.sys}{,.global}{,.ca,.cg,.cs,.cv,.nc}", ""),
+    LOAD("ld{,.global}.acquire.gpu{,.global}", ", __threadfence()"),
+    LOAD("ld{,.global}.acquire.sys{,.global}", ", __threadfence_system()"),
+    STORE("st{,.volatile,.relaxed.gpu,.relaxed.sys}{,.global}{,.wb,.cg,.cs,.wt}", ""),
+    STORE("st{,.global}.release.gpu{,.global}", "__threadfence(), "),
+    STORE("st{,.global}.release.sys{,.global}", "__threadfence_system(), "),
+    {"prefetch{,.global}.{L1,L2}", "[l", "(void)$0"},
+
+    {"bar{,rier}.sync", "#0", "__syncthreads()"},
+    {"{membar,fence.sc,fence.acq_rel}.cta", "", "__threadfence_block()"},
+    {"{membar.gl,fence.sc.gpu,fence.acq_rel.gpu}", "", "__threadfence()"},
+    {"{membar,fence.sc,fence.acq_rel}.sys", "", "__threadfence_system()"},
+    {"griddepcontrol.{wait,launch_dependents}", "", "(void)0"},
+    {"trap", "", "__trap()"},
+};
+
+enum { ARGUMENT_LIMIT = 24 };
+
+typedef struct {
+    char opcode[64];
+    char arguments[ADA_OPERAND_LIMIT][ARGUMENT_LIMIT];
+    size_t count;
+} instruction;
+
+#define SPACE " \t\r\n"
+
+/* Takes apart text that is one instruction, with or without braces around it. */
+static bool parse(const char *at, instruction *out) {
+    at += strspn(at, SPACE "{");
+    size_t length = strcspn(at, SPACE ";%[");
+    if (length >= sizeof out->opcode) {
+        return false;
+    }
+    memcpy(out->opcode, at, length);
+    at += length;
+    for (size_t used = 0; *at != ';'; at++) {
+        if (!*at || used + 1 == ARGUMENT_LIMIT || (*at == ',' && !used) ||
+            (!used && out->count == ADA_OPERAND_LIMIT)) {
+            return false;
+        }
+        if (*at == ',') {
+            used = 0;
+        } else if (!strchr(SPACE, *at) && !(at[0] == '%' && at[1] == '%')) {
+            out->count += !used;
+            out->arguments[out->count - 1][used++] = *at;
+        }
+    }
+    return !at[1 + strspn(at + 1, SPACE "}")];
+}
+
+static bool opcode_matches(const char *pattern, const char *text) {
+    while (*pattern && *pattern != '{' && *pattern == *text) {
+        pattern++;
+        text++;
+    }
+    if (*pattern != '{') {
+        return *pattern == *text;
+    }
+    const char *close = strchr(pattern, '}');
+    while (pattern < close) {
+        size_t length = strcspn(++pattern, ",}");
+        if (strncmp(pattern, text, length) == 0 && opcode_matches(close + 1, text + length)) {
+            return true;
+        }
+        pattern += length;
+    }
+    return false;
+}
+
+/* Holds for an integer that reads the same in PTX and in C++. */
+static bool is_integer(const char *text, long long *value) {
+    char *end;
+    *value = strtoll(text, &end, 0);
+    return end != text && (!*end || strcmp(end, "U") == 0);
+}
+
+/* Returns the C++ for an argument that is what `wanted` asks for, or NULL. */
+static const char *match_argument(const char *wanted, size_t length, const char *argument,
+                                  const ada_operand *operands, size_t count, unsigned *uses) {
+    long long value;
+    if (*wanted == '%') {
+        return ada_text_in(wanted, length, argument) ? "" : NULL;
+    }
+    if (is_integer(argument, &value)) {
+        bool fits = *wanted == '#' ? value == strtoll(wanted + 1, NULL, 10) : *wanted == 'r';
+        return fits ? argument : NULL;
+    }
+    bool address = *argument == '[';
+    const char *reference = argument + address;
+    size_t index = (size_t)(reference[1] - '0');
+    if (address != (*wanted == '[') || reference[0] != '%' || index >= count ||
+        strcmp(reference + 2, address ? "]" : "") != 0) {
+        return NULL;
+    }
+    const ada_operand *operand = &operands[index];
+    int letter = operand->letter == 'n' ? 'r' : operand->letter;
+    bool direction = *wanted == '=' ? operand->direction != 0 : operand->direction != '=';
+    if (!direction || !memchr(wanted, letter, length) || (uses[index]++ && !operand->repeatable)) {
+        return NULL;
+    }
+    return operand->code;
+}
+
+static bool match(const idiom *self, const instruction *found, const ada_operand *operands,
+                  size_t count, const char **codes) {
+    if (!opcode_matches(self->opcode, found->opcode)) {
+        return false;
+    }
+    unsigned uses[ADA_OPERAND_LIMIT] = {0};
+    const char *wanted = self->arguments;
+    for (size_t i = 0; i < found->count; i++) {
+        size_t length = strcspn(wanted, " ");
+        codes[i] = length
+                       ? match_argument(wanted, length, found->arguments[i], operands, count, uses)
+                       : NULL;
+        if (!codes[i]) {
+            return false;
+        }
+        wanted += length + (wanted[length] == ' ');
+    }
+    /* An operand that the instruction does not name would lose its side effects. */
+    for (size_t i = 0; i < count; i++) {
+        if (!uses[i]) {
+            return false;
+        }
+    }
+    return !*wanted;
+}
+
+bool ada_idioms_translate(const char *ptx, const ada_operand *operands, size_t count,
+                          ada_buffer *out) {
+    instruction found = {0};
+    if (!parse(ptx, &found)) {
+        return false;
+    }
+    for (const idiom *each = idioms; each < idioms + ADA_COUNT(idioms); each++) {
+        const char *codes[ADA_OPERAND_LIMIT] = {0};
+        if (!match(each, &found, operands, count, codes)) {
+            continue;
+        }
+        /* Parentheses keep the commas inside from dividing a macro's arguments. */
+        ada_buffer_add_text(out, "(");
+        for (const char *c = each->code; *c; c++) {
+            if (*c == '$') {
+                const char *code = codes[*++c - '0'];
+                ada_buffer_format(out, *code == '(' ? "%s" : "(%s)", code);
+            } else {
+                ada_buffer_add(out, c, 1);
+            }
+        }
+        ada_buffer_add_text(out, ")");
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,137 @@
+/* The public face of the porter. */
+#include "port/pass.h"
+
+#include <stdlib.h>
+
+ada_porter *ada_porter_new(void) {
+    ada_porter *self = calloc(1, sizeof *self);
+    if (self) {
+        ada_words_fill(&self->filter);
+    }
+    return self;
+}
+
+void ada_porter_free(ada_porter *self) {
+    if (self) {
+        ada_rules_free(&self->rules);
+        ada_buffer_free(&self->sdk.hashes);
+        free(self);
+    }
+}
+
+ada_status ada_porter_add_rules(ada_porter *self, const char *text, size_t length,
+                                ada_rule_error *error) {
+    ada_status status = ada_rules_read(&self->rules, length ? text : "", length, error);
+    const ada_rule *rule;
+    for (size_t i = 0; (rule = ada_rules_at(&self->rules, i)); i++) {
+        if (rule->first.kind == ADA_TOKEN_WORD) {
+            ada_filter_add(&self->filter, rule->first.text, rule->first.length);
+        } else if (!rule->header) {
+            self->every_token = true;
+        }
+    }
+    return status;
+}
+
+ada_status ada_porter_use_sdk(ada_porter *self, const char *home) {
+    return ada_sdk_read(&self->sdk, home);
+}
+
+uint64_t ada_porter_fingerprint(const ada_porter *self) {
+    uint64_t hash = ada_names_hash(ada_hash(ADA_HASH_START, ADA_VERSION, sizeof ADA_VERSION));
+    const ada_rule *rule;
+    for (size_t i = 0; (rule = ada_rules_at(&self->rules, i)); i++) {
+        hash = ada_hash(hash, rule->header ? "i" : rule->to ? "r" : "k", 1);
+        hash = ada_hash(hash, rule->first.text, strlen(rule->first.text) + 1);
+        hash = rule->to ? ada_hash(hash, rule->to, strlen(rule->to) + 1) : hash;
+    }
+    return hash;
+}
+
+ada_result *ada_result_new(void) {
+    return calloc(1, sizeof(ada_result));
+}
+
+static void clear(ada_result *self) {
+    const ada_include *include;
+    for (size_t i = 0; (include = ada_result_include(self, i)); i++) {
+        free((void *)include->name);
+    }
+    ada_buffer_clear(&self->includes);
+    ada_buffer_clear(&self->output);
+    ada_findings_free(&self->findings);
+    self->text = "";
+    self->length = 0;
+    self->changed = false;
+}
+
+void ada_result_free(ada_result *self) {
+    if (self) {
+        clear(self);
+        ada_buffer_free(&self->includes);
+        ada_buffer_free(&self->output);
+        free(self);
+    }
+}
+
+/* UTF-16 and binary data show a NUL early on. One further down is only a stray byte. */
+static bool is_text(const char *source, size_t length) {
+    return !memchr(source, '\0', length < 1024 ? length : 1024);
+}
+
+ada_status ada_porter_port(const ada_porter *self, const char *source, size_t length,
+                           const ada_port_options *options, ada_result *result) {
+    clear(result);
+    if (length > ADA_SOURCE_LIMIT) {
+        return ADA_TOO_LARGE;
+    }
+    source = length ? source : "";
+    ada_pass pass = {.porter = self, .result = result, .lexer = ada_lexer_start(source, length)};
+    pass.source = pass.copied = pass.code.erase_until = pass.directive.erase_until = source;
+    if (options) {
+        memcpy(&pass.options, options,
+               options->size < sizeof *options ? options->size : sizeof *options);
+    }
+    pass.native = pass.options.path && ada_suffix_in(pass.options.path, "mu muh");
+    if (is_text(source, length)) {
+        ada_pass_run(&pass);
+    } else if (!pass.native) {
+        ada_findings_add(&result->findings, ADA_FIND_NOT_TEXT, ADA_ERROR, 0, "\\0", 2,
+                         "bytes show that this is UTF-16 or not text at all; it stays as it is");
+    }
+    bool failed = result->output.failed || result->includes.failed ||
+                  result->findings.list.failed || pass.scratch.failed ||
+                  pass.conditions.outer.failed;
+    ada_buffer_free(&pass.scratch);
+    ada_buffer_free(&pass.conditions.outer);
+    if (failed) {
+        clear(result);
+        return ADA_NO_MEMORY;
+    }
+    ada_findings_locate(&result->findings, source, length);
+    /* A rule may have replaced text with the same text. */
+    result->changed = result->changed && (result->output.length != length ||
+                                          memcmp(result->output.data, source, length) != 0);
+    result->text = result->changed ? result->output.data : source;
+    result->length = result->changed ? result->output.length : length;
+    return ADA_OK;
+}
+
+const char *ada_result_text(const ada_result *self, size_t *length) {
+    *length = self->length;
+    return self->text ? self->text : "";
+}
+
+bool ada_result_changed(const ada_result *self) {
+    return self->changed;
+}
+
+const ada_diagnostic *ada_result_diagnostic(const ada_result *self, size_t index) {
+    const ada_finding *finding = ada_findings_at(&self->findings, index);
+    return finding ? &finding->diagnostic : NULL;
+}
+
+const ada_include *ada_result_include(const ada_result *self, size_t index) {
+    bool there = index < ADA_ITEM_COUNT(self->includes, ada_include);
+    return there ? ADA_ITEMS(self->includes, ada_include) + index : NULL;
+}
