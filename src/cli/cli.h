@@ -14,5 +14,8 @@ int ada_cli_error(int status, const char *id, const char *format, ...)
 
 /* A subcommand gets its own name as argv[0], and returns the exit status. */
 int ada_cli_run(int argc, char **argv);
+int ada_cli_port(int argc, char **argv);
+int ada_cli_check(int argc, char **argv);
+int ada_cli_map(int argc, char **argv);
 
 #endif

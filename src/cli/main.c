@@ -1,6 +1,7 @@
 /* The torchada command: picks the subcommand. */
 #include "cli/cli.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,6 +11,9 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"run", ada_cli_run, "run a program written for CUDA on MUSA"},
+    {"check", ada_cli_check, "list what in a project will not work on MUSA"},
+    {"port", ada_cli_port, "rewrite CUDA source as MUSA source"},
+    {"map", ada_cli_map, "print the MUSA name for a CUDA name"},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };
@@ -29,6 +33,15 @@ static void print_help(FILE *out) {
           out);
 }
 
+/* A result that did not reach its reader, as on a full disk, is a failure. */
+static int finish(int status) {
+    if (fflush(stdout) == 0 && !ferror(stdout)) {
+        return status;
+    }
+    return ada_cli_error(ADA_EXIT_FAILED, "cannot-write", "cannot write to standard output: %s",
+                         strerror(errno));
+}
+
 int main(int argc, char **argv) {
     if (argc < 2) {
         print_help(stderr);
@@ -44,7 +57,7 @@ int main(int argc, char **argv) {
     }
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
         if (strcmp(argv[1], commands[i].name) == 0) {
-            return commands[i].run(argc - 1, argv + 1);
+            return finish(commands[i].run(argc - 1, argv + 1));
         }
     }
     return ada_cli_error(ADA_EXIT_USAGE, "usage", "unknown command '%s'; see 'torchada --help'",

@@ -1,0 +1,150 @@
+#include "check/render.h"
+
+#include <string.h>
+
+/* The length of the valid UTF-8 character at `c`, which is not ASCII; or 0. */
+static size_t character_length(const unsigned char *c) {
+    size_t length = *c >= 0xF5 ? 0 : *c >= 0xF0 ? 4 : *c >= 0xE0 ? 3 : *c >= 0xC2 ? 2 : 0;
+    /* These bounds rule out overlong forms, surrogates and what lies past U+10FFFF. */
+    unsigned low = *c == 0xE0 ? 0xA0 : *c == 0xF0 ? 0x90 : 0x80;
+    unsigned high = *c == 0xED ? 0x9F : *c == 0xF4 ? 0x8F : 0xBF;
+    for (size_t i = 1; i < length; i++, low = 0x80, high = 0xBF) {
+        if (c[i] < low || c[i] > high) {
+            return 0;
+        }
+    }
+    return length;
+}
+
+/* Prints `before`, then the text as a JSON string. Bytes that are not UTF-8 become U+FFFD. */
+static void print_string(FILE *out, const char *before, const char *text) {
+    fprintf(out, "%s\"", before);
+    for (const unsigned char *c = (const unsigned char *)text; *c;) {
+        size_t length = *c < 0x80 ? 1 : character_length(c);
+        if (*c == '"' || *c == '\\') {
+            fprintf(out, "\\%c", *c);
+        } else if (*c < ' ' || !length) {
+            fprintf(out, "\\u%04x", length ? *c : 0xFFFDU);
+        } else {
+            fwrite_unlocked(c, 1, length, out);
+        }
+        c += length ? length : 1;
+    }
+    fputc('"', out);
+}
+
+/* Starts an element of an array, on a line of its own. */
+static void next_element(FILE *out, bool *first) {
+    fputs(*first ? "\n    " : ",\n    ", out);
+    *first = false;
+}
+
+typedef void (*finding_printer)(FILE *out, const char *path, const ada_finding *finding);
+
+static void print_findings(FILE *out, const ada_report *report, finding_printer print) {
+    bool first = true;
+    const ada_outcome *outcome;
+    for (size_t i = 0; (outcome = ada_report_at(report, i)); i++) {
+        const ada_finding *finding;
+        for (size_t j = 0; (finding = ada_findings_at(&outcome->findings, j)); j++) {
+            next_element(out, &first);
+            print(out, outcome->path, finding);
+        }
+    }
+}
+
+static void print_failures(FILE *out, const ada_report *report,
+                           void (*print)(FILE *out, const ada_outcome *outcome)) {
+    bool first = true;
+    const ada_outcome *outcome;
+    for (size_t i = 0; (outcome = ada_report_at(report, i)); i++) {
+        if (outcome->failed) {
+            next_element(out, &first);
+            print(out, outcome);
+        }
+    }
+}
+
+static void print_json_finding(FILE *out, const char *path, const ada_finding *finding) {
+    const ada_diagnostic *found = &finding->diagnostic;
+    print_string(out, "{\"path\": ", path);
+    fprintf(out, ", \"line\": %zu, \"column\": %zu, \"level\": \"%s\", \"id\": \"%s\"", found->line,
+            found->column, ada_level_name(found->level), found->id);
+    print_string(out, ", \"subject\": ", found->subject);
+    print_string(out, ", \"message\": ", found->message);
+    fputc('}', out);
+}
+
+static void print_json_failure(FILE *out, const ada_outcome *outcome) {
+    print_string(out, "{\"path\": ", outcome->path);
+    print_string(out, ", \"message\": ", ada_outcome_cause(outcome));
+    fputc('}', out);
+}
+
+void ada_render_json(FILE *out, const ada_report *report, const ada_tally *tally) {
+    fprintf(out,
+            "{\n  \"format\": 1,\n  \"verdict\": \"%s\",\n"
+            "  \"summary\": {\"sources\": %zu, \"changed\": %zu, \"python_files\": %zu, "
+            "\"errors\": %zu, \"warnings\": %zu, \"notes\": %zu},\n  \"findings\": [",
+            ada_render_verdict(tally), report->sources, report->changed, report->scripts,
+            tally->levels[ADA_ERROR], tally->levels[ADA_WARNING], tally->levels[ADA_NOTE]);
+    print_findings(out, report, print_json_finding);
+    fputs("],\n  \"failures\": [", out);
+    print_failures(out, report, print_json_failure);
+    fputs("]\n}\n", out);
+}
+
+/* Leaves the physicalLocation open, for a region. */
+static void open_sarif_location(FILE *out, const char *path) {
+    fprintf(out, ", \"locations\": [{\"physicalLocation\": {\"artifactLocation\": {\"uri\": \"%s",
+            *path == '/' ? "file://" : "");
+    for (const unsigned char *c = (const unsigned char *)path; *c; c++) {
+        bool plain =
+            (*c >= 'a' && *c <= 'z') || (*c >= 'A' && *c <= 'Z') || strchr("0123456789-._~/", *c);
+        fprintf(out, plain ? "%c" : "%%%02X", *c);
+    }
+    fputs("\"}", out);
+}
+
+static void print_sarif_finding(FILE *out, const char *path, const ada_finding *finding) {
+    const ada_diagnostic *found = &finding->diagnostic;
+    fprintf(out, "{\"ruleId\": \"%s\", \"ruleIndex\": %d, \"level\": \"%s\"", found->id,
+            (int)finding->kind, ada_level_name(found->level));
+    print_string(out, ", \"message\": {\"text\": ", found->message);
+    fputc('}', out);
+    open_sarif_location(out, path);
+    fprintf(out, ", \"region\": {\"startLine\": %zu, \"startColumn\": %zu}}}]}", found->line,
+            found->column);
+}
+
+static void print_sarif_failure(FILE *out, const ada_outcome *outcome) {
+    print_string(out,
+                 "{\"level\": \"error\", \"message\": {\"text\": ", ada_outcome_cause(outcome));
+    fputc('}', out);
+    open_sarif_location(out, outcome->path);
+    fputs("}}]}", out);
+}
+
+void ada_render_sarif(FILE *out, const ada_report *report, const ada_tally *tally) {
+    fputs("{\"version\": \"2.1.0\", \"runs\": [{\n  \"columnKind\": \"unicodeCodePoints\",\n"
+          "  \"tool\": {\"driver\": {\"name\": \"torchada\", \"version\": \"" ADA_VERSION
+          "\", \"rules\": [",
+          out);
+    bool first = true;
+    for (size_t kind = 0; kind < ADA_FINDING_KIND_COUNT; kind++) {
+        const ada_finding_info *info = &ada_finding_infos[kind];
+        next_element(out, &first);
+        fprintf(out, "{\"id\": \"%s\", \"defaultConfiguration\": {\"level\": \"%s\"}", info->id,
+                ada_level_name(info->level));
+        print_string(out, ", \"help\": {\"text\": ", info->fix);
+        fputs("}}", out);
+    }
+    fprintf(out,
+            "]}},\n  \"invocations\": [{\"executionSuccessful\": %s, "
+            "\"toolExecutionNotifications\": [",
+            tally->failures ? "false" : "true");
+    print_failures(out, report, print_sarif_failure);
+    fputs("]}],\n  \"results\": [", out);
+    print_findings(out, report, print_sarif_finding);
+    fputs("]\n}]}\n", out);
+}

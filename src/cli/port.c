@@ -1,0 +1,105 @@
+/* torchada port: rewrites CUDA source as MUSA source. */
+#include "cli/cli.h"
+#include "cli/sources.h"
+
+#include <string.h>
+
+static const char help[] =
+    "Example:\n"
+    "  torchada port csrc -o build/csrc-musa\n"
+    "  torchada port --diff csrc\n"
+    "\n"
+    "Usage: torchada port [OPTIONS] (SRC -o OUT | --in-place SRC... | --diff SRC... | -)\n"
+    "\n"
+    "Ports C, C++ and CUDA source to MUSA. SRC is a file or a folder; - ports standard input to\n"
+    "standard output. What needs a person is reported. The exit status is 1 if a file could not\n"
+    "be read or written.\n"
+    "\n"
+    "Options:\n"
+    "  -o, --output OUT   write the port there, with a copy of all other files; - prints a file\n"
+    "  --in-place         overwrite the sources that change\n"
+    "  --diff             print the changes as a patch, and write nothing\n"
+    "  -q, --quiet        print no warnings and no summary\n" ADA_SOURCES_HELP;
+
+typedef struct {
+    const char *output;
+    bool in_place, diff, quiet;
+} settings;
+
+static bool take_option(ada_arguments *arguments, void *context) {
+    settings *self = context;
+    if (ada_arguments_flag(arguments, NULL, "--in-place")) {
+        self->in_place = true;
+    } else if (ada_arguments_flag(arguments, NULL, "--diff")) {
+        self->diff = true;
+    } else if (ada_arguments_flag(arguments, "-q", "--quiet")) {
+        self->quiet = true;
+    } else {
+        return ada_arguments_value(arguments, "-o", "--output", &self->output);
+    }
+    return true;
+}
+
+static void print_summary(const ada_report *report, ada_job_mode mode, size_t warnings) {
+    fprintf(stderr, "torchada: %s %zu of %zu source file%s",
+            mode == ADA_JOB_DIFF ? "would change" : "changed", report->changed, report->sources,
+            ada_plural(report->sources));
+    if (mode != ADA_JOB_DIFF) {
+        fprintf(stderr, ", wrote %zu file%s", report->written, ada_plural(report->written));
+    }
+    fprintf(stderr, "; %zu warning%s\n", warnings, ada_plural(warnings));
+}
+
+static int port(ada_sources *sources, settings chosen) {
+    bool several = ADA_ITEM_COUNT(sources->paths, const char *) > 1;
+    bool piped = strcmp(*ADA_ITEMS(sources->paths, const char *), "-") == 0;
+    int modes = chosen.in_place + chosen.diff + (chosen.output != NULL);
+    if (modes > 1 || (!modes && !piped)) {
+        return ada_cli_error(ADA_EXIT_USAGE, "usage",
+                             "choose one of -o OUT, --in-place and --diff");
+    }
+    ada_job_mode mode = chosen.in_place                                    ? ADA_JOB_IN_PLACE
+                        : chosen.diff                                      ? ADA_JOB_DIFF
+                        : chosen.output && strcmp(chosen.output, "-") != 0 ? ADA_JOB_COPY
+                                                                           : ADA_JOB_PRINT;
+    if (several && !chosen.in_place && !chosen.diff) {
+        return ada_cli_error(ADA_EXIT_USAGE, "usage", "one output takes one source");
+    }
+    int status = ada_sources_run(sources, mode, chosen.output);
+    if (status != ADA_EXIT_OK) {
+        return status;
+    }
+    const ada_outcome *outcome;
+    for (size_t i = 0; (outcome = ada_report_at(&sources->report, i)); i++) {
+        if (outcome->text.length) {
+            fwrite(outcome->text.data, 1, outcome->text.length, stdout);
+        }
+    }
+    fflush(stdout);
+    /* Whatever it found, the port itself was done; `check` is what judges. */
+    ada_tally tally = ada_render_tally(&sources->report);
+    size_t warnings = tally.levels[ADA_WARNING] + tally.levels[ADA_ERROR];
+    if (!chosen.quiet) {
+        ada_sources_print(sources, stderr, ADA_WARNING);
+    }
+    if (!chosen.quiet && mode != ADA_JOB_PRINT) {
+        print_summary(&sources->report, mode, warnings);
+    }
+    return tally.failures || (sources->strict && warnings) ? ADA_EXIT_FAILED : ADA_EXIT_OK;
+}
+
+int ada_cli_port(int argc, char **argv) {
+    (void)argc;
+    /* A large tree has thousands of warnings, each printed in pieces. */
+    setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
+    settings chosen = {0};
+    ada_sources sources = {0};
+    int status = ada_sources_parse(&sources, argv, take_option, &chosen);
+    if (sources.help) {
+        fputs(help, stdout);
+    } else if (status == ADA_EXIT_OK) {
+        status = port(&sources, chosen);
+    }
+    ada_sources_free(&sources);
+    return status;
+}

@@ -1,0 +1,33 @@
+/* Puts files, folders and links in the place where a port goes. */
+#ifndef ADA_TREE_OUTPUT_H
+#define ADA_TREE_OUTPUT_H
+
+#include "base/file.h"
+
+typedef struct {
+    /* Nobody can see the place yet, and nothing is in it: files need no drafts of their own. */
+    bool hidden;
+    mode_t umask;
+} ada_output;
+
+/* Each of these leaves alone what is right already, and otherwise sets `written`. */
+ada_status ada_output_text(const ada_output *self, const char *path, const char *text,
+                           size_t length, mode_t mode, bool *written);
+ada_status ada_output_copy(const ada_output *self, const char *path, const char *source,
+                           bool *written);
+ada_status ada_output_link(const char *path, const char *target, bool *written);
+
+/* Makes a folder that its owner can write to. Fails if anything else is there, a link too. */
+ada_status ada_output_folder(const ada_output *self, const char *path, mode_t mode);
+
+/* Takes back what ada_output_folder added to `mode`, once the folder is filled. */
+void ada_output_seal(const char *path, mode_t mode);
+
+/* Replaces a user's only copy of a file, keeping its mode and, if allowed, its owner. */
+ada_status ada_output_replace(const char *path, const char *text, size_t length,
+                              const struct stat *old);
+
+/* Makes the missing folders around `path`. */
+ada_status ada_output_parents(const char *path);
+
+#endif

@@ -1,0 +1,208 @@
+#include "tree/task.h"
+
+#include "check/python.h"
+#include "port/pass.h"
+#include "tree/diff.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool is_source(const char *path) {
+    return ada_suffix_in(path, "h hpp cu cuh cpp cc c cxx c++ hh hxx h++ inl inc ipp tpp tcc txx "
+                               "ixx cppm cuinl");
+}
+
+const char *ada_path_below(const char *folder, const char *path) {
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    if (strncmp(folder, path, length) != 0 || (path[length] && path[length] != '/')) {
+        return NULL;
+    }
+    return path + length + (path[length] == '/');
+}
+
+bool ada_task_try(ada_task *self, const char *action, ada_status status) {
+    if (status != ADA_OK) {
+        self->outcome.failed = action;
+        self->outcome.status = status;
+        self->outcome.error = errno;
+    }
+    return status == ADA_OK;
+}
+
+ada_status ada_task_path(const ada_task *self, const ada_plan *plan, char path[PATH_MAX]) {
+    const char *root = plan->job->source;
+    while (root[0] == '.' && root[1] == '/') {
+        root += 1 + strspn(root + 1, "/");
+    }
+    root = strcmp(root, ".") == 0 ? "" : root;
+    return ada_path_join(path, *root || *self->entry->path ? root : ".", self->entry->path);
+}
+
+/* Does with the ported text what the job asks for. */
+static void deliver(ada_task *self, const ada_plan *plan, const char *path, const ada_bench *bench,
+                    const struct stat *info) {
+    size_t length;
+    const char *text = ada_result_text(bench->result, &length);
+    ada_job_mode mode = plan->job->mode;
+    char target[PATH_MAX];
+    if (mode == ADA_JOB_PRINT) {
+        ada_buffer_add(&self->outcome.text, text, length);
+    } else if (mode == ADA_JOB_DIFF && self->changed) {
+        ada_diff(path, bench->text.data, bench->text.length, text, length, &self->outcome.text);
+    } else if (mode == ADA_JOB_IN_PLACE && self->changed) {
+        const char *real = plan->tree ? path : plan->real_root;
+        self->written = ada_task_try(self, "write", ada_output_replace(real, text, length, info));
+    } else if (mode == ADA_JOB_COPY &&
+               ada_task_try(self, "write",
+                            ada_path_join(target, plan->target, self->entry->path))) {
+        ada_task_try(
+            self, "write",
+            ada_output_text(&plan->output, target, text, length, info->st_mode, &self->written));
+    }
+}
+
+static void port_file(ada_task *self, const ada_plan *plan, const char *path, ada_bench *bench) {
+    struct stat info;
+    bool piped = !plan->tree && strcmp(plan->job->source, "-") == 0;
+    if (!ada_task_try(self, "read",
+                      piped ? ada_read_all(STDIN_FILENO, &bench->text, &info)
+                            : ada_read_file(path, &bench->text, &info))) {
+        return;
+    }
+    ada_includer includer = {&plan->headers, path, plan->tree ? self->entry->path : NULL};
+    ada_port_options options = {sizeof options, path, ada_headers_resolve, &includer};
+    bench->result = bench->result ? bench->result : ada_result_new();
+    if (ada_task_try(self, "port",
+                     bench->result ? ada_porter_port(plan->job->porter, bench->text.data,
+                                                     bench->text.length, &options, bench->result)
+                                   : ADA_NO_MEMORY)) {
+        self->source = true;
+        self->changed = ada_result_changed(bench->result);
+        self->outcome.findings = bench->result->findings;
+        bench->result->findings = (ada_findings){0};
+        deliver(self, plan, path, bench, &info);
+    }
+}
+
+static void check_script(ada_task *self, const char *path, ada_bench *bench) {
+    if (ada_task_try(self, "read", ada_read_file(path, &bench->text, NULL))) {
+        self->script = true;
+        ada_check_python(bench->text.data, bench->text.length, &self->outcome.findings);
+    }
+}
+
+static void run_file(ada_task *self, const ada_plan *plan, const char *path, ada_bench *bench) {
+    bool ours = self->scope == ADA_SCOPE_PROJECT;
+    bool script = ada_suffix_in(path, "py");
+    char target[PATH_MAX];
+    if (ours && script && plan->job->mode == ADA_JOB_CHECK) {
+        check_script(self, path, bench);
+    } else if (!plan->tree || (ours && is_source(path))) {
+        port_file(self, plan, path, bench);
+    } else if (plan->job->mode == ADA_JOB_COPY &&
+               ada_task_try(self, "write",
+                            ada_path_join(target, plan->target, self->entry->path))) {
+        ada_task_try(self, "copy", ada_output_copy(&plan->output, target, path, &self->written));
+    }
+}
+
+static void report_not_followed(ada_task *self, const char *subject, const char *text) {
+    if (self->scope == ADA_SCOPE_PROJECT) {
+        ada_findings_add(&self->outcome.findings, ADA_FIND_NOT_FOLLOWED, ADA_ERROR, 0, subject,
+                         strlen(subject), text);
+        ada_findings_locate(&self->outcome.findings, "", 0);
+    }
+}
+
+static size_t depth_of(const char *path) {
+    size_t depth = 0;
+    for (; *path; path++) {
+        depth += *path == '/';
+    }
+    return depth;
+}
+
+/* Holds if the text of a link would mean the same in a copy of the tree. */
+static bool stays_inside(const char *link, const char *text) {
+    size_t depth = depth_of(link);
+    for (const char *part = text; *part; part += strspn(part, "/")) {
+        size_t length = strcspn(part, "/");
+        bool up = ada_text_in(part, length, "..");
+        if (!length || (up && !depth)) {
+            return false;
+        }
+        depth = up ? depth - 1 : depth + !ada_text_in(part, length, ".");
+        part += length;
+    }
+    return true;
+}
+
+/* Makes the link in the output. `real` is where it leads, or NULL if that is nowhere. */
+static ada_status copy_link(ada_task *self, const ada_plan *plan, const char *path,
+                            const char *real) {
+    char text[PATH_MAX];
+    char target[PATH_MAX];
+    ssize_t length = readlink(path, text, sizeof text - 1);
+    if (length < 0 || ada_path_join(target, plan->target, self->entry->path) != ADA_OK) {
+        return ADA_SYSTEM;
+    }
+    text[length] = '\0';
+    if (!real || stays_inside(self->entry->path, text)) {
+        return ada_output_link(target, text, &self->written);
+    }
+    const char *inside = ada_path_below(plan->real_root, real);
+    if (!inside) {
+        return ada_output_link(target, *text == '/' ? text : real, &self->written);
+    }
+    /* As it stands, it would lead back to the unported tree. */
+    ada_buffer relative = {0};
+    for (size_t depth = depth_of(self->entry->path); depth; depth--) {
+        ada_buffer_add_text(&relative, "../");
+    }
+    ada_status status = ada_buffer_add_text(&relative, *inside ? inside : ".")
+                            ? ada_output_link(target, relative.data, &self->written)
+                            : ADA_NO_MEMORY;
+    ada_buffer_free(&relative);
+    return status;
+}
+
+/* What a link leads to inside the tree is ported in its own place. A source outside it is read
+ * through the link, but never written to. */
+static void run_link(ada_task *self, const ada_plan *plan, const char *path, ada_bench *bench) {
+    char real[PATH_MAX];
+    struct stat info;
+    ada_job_mode mode = plan->job->mode;
+    bool leads = realpath(path, real) && stat(real, &info) == 0;
+    bool outside = leads && !ada_path_below(plan->real_root, real);
+    bool code = is_source(path) || (mode == ADA_JOB_CHECK && ada_suffix_in(path, "py"));
+    if (outside && code && S_ISREG(info.st_mode) && self->scope == ADA_SCOPE_PROJECT &&
+        (mode == ADA_JOB_COPY || mode == ADA_JOB_CHECK)) {
+        run_file(self, plan, path, bench);
+        return;
+    }
+    if (outside && (code || S_ISDIR(info.st_mode))) {
+        report_not_followed(self, real, "is outside the tree, and links to it are not followed");
+    }
+    if (mode == ADA_JOB_COPY) {
+        ada_task_try(self, "copy", copy_link(self, plan, path, leads ? real : NULL));
+    }
+}
+
+void ada_task_run(ada_task *self, const ada_plan *plan, ada_bench *bench) {
+    char path[PATH_MAX];
+    bool copying = plan->job->mode == ADA_JOB_COPY;
+    if (self->scope == ADA_SCOPE_NONE || (self->scope != ADA_SCOPE_PROJECT && !copying) ||
+        !ada_task_try(self, "read", ada_task_path(self, plan, path))) {
+        return;
+    }
+    if (self->entry->type == ADA_FILE) {
+        run_file(self, plan, path, bench);
+    } else if (self->entry->type == ADA_LINK) {
+        run_link(self, plan, path, bench);
+    } else if (copying) {
+        report_not_followed(self, self->entry->name,
+                            "is a pipe, socket or device, and is left out");
+    }
+    self->written = self->written && !self->outcome.failed;
+}
