@@ -1,5 +1,7 @@
 #include "runtime.h"
 
+#include <sim/launch.h>
+
 static _Thread_local int current_device;
 
 int ada_sim_current_device(void) {
@@ -44,11 +46,54 @@ musaError_t musaGetDeviceProperties(musaDeviceProp *properties, int device) {
     *properties = (musaDeviceProp){
         .name = "MUSA Simulator",
         .totalGlobalMem = ada_sim_machine_get()->capacity,
-        .major = 3,
-        .minor = 1,
+        .major = ADA_SIM_ARCH / 100,
+        .minor = ADA_SIM_ARCH / 10 % 10,
         .multiProcessorCount = 8,
-        .warpSize = 32,
+        .warpSize = ADA_SIM_WARP,
+        .sharedMemPerBlock = ADA_SIM_SHARED_BYTES,
+        .sharedMemPerBlockOptin = ADA_SIM_SHARED_BYTES,
+        .sharedMemPerMultiprocessor = ADA_SIM_SHARED_BYTES,
+        .maxThreadsPerBlock = ADA_SIM_BLOCK_THREADS,
+        .maxThreadsPerMultiProcessor = 2 * ADA_SIM_BLOCK_THREADS,
+        .maxThreadsDim = {ADA_SIM_BLOCK_THREADS, ADA_SIM_BLOCK_THREADS, 64},
+        .maxGridSize = {INT32_MAX, UINT16_MAX, UINT16_MAX},
     };
+    return musaSuccess;
+}
+
+musaError_t musaDeviceGetAttribute(int *value, musaDeviceAttr attribute, int device) {
+    musaDeviceProp card = {0};
+    ADA_SIM_ENTER(value);
+    ADA_SIM_TRY(musaGetDeviceProperties(&card, device));
+    const struct {
+        musaDeviceAttr attribute;
+        int value;
+    } known[] = {
+        {musaDevAttrMaxThreadsPerBlock, card.maxThreadsPerBlock},
+        {musaDevAttrMaxSharedMemoryPerBlock, (int)card.sharedMemPerBlock},
+        {musaDevAttrWarpSize, card.warpSize},
+        {musaDevAttrMultiProcessorCount, card.multiProcessorCount},
+        {musaDevAttrMaxThreadsPerMultiProcessor, card.maxThreadsPerMultiProcessor},
+        {musaDevAttrComputeCapabilityMajor, card.major},
+        {musaDevAttrComputeCapabilityMinor, card.minor},
+        {musaDevAttrMaxSharedMemoryPerMultiprocessor, (int)card.sharedMemPerMultiprocessor},
+        {musaDevAttrMaxSharedMemoryPerBlockOptin, (int)card.sharedMemPerBlockOptin},
+    };
+    for (size_t i = 0; i < sizeof known / sizeof known[0]; i++) {
+        if (known[i].attribute == attribute) {
+            *value = known[i].value;
+            return musaSuccess;
+        }
+    }
+    return ada_sim_result(musaErrorInvalidValue);
+}
+
+/* Every kernel may have all of the shared memory, so there is nothing to set. */
+musaError_t musaFuncSetAttribute(const void *kernel, musaFuncAttribute attribute, int value) {
+    ADA_SIM_ENTER(attribute == musaFuncAttributeMaxDynamicSharedMemorySize
+                      ? value >= 0 && value <= ADA_SIM_SHARED_BYTES
+                      : attribute == musaFuncAttributePreferredSharedMemoryCarveout);
+    ADA_SIM_REQUIRE(kernel, musaErrorInvalidDeviceFunction);
     return musaSuccess;
 }
 

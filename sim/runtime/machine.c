@@ -97,5 +97,5 @@ musaError_t ada_sim_ready(void) {
     if (ada_sim_machine_get()->fault[0]) {
         return musaErrorInitializationError;
     }
-    return machine.device_count ? musaSuccess : musaErrorNoDevice;
+    return machine.device_count ? ada_sim_kernel_fault() : musaErrorNoDevice;
 }

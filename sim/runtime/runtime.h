@@ -24,6 +24,9 @@ ada_sim_machine ada_sim_machine_parse(const char *devices, const char *memory, c
 /* Notes a failure as this thread's last error, and returns it. */
 musaError_t ada_sim_result(musaError_t error);
 
+/* The error of a kernel that trapped or deadlocked. As on a card, every later call returns it. */
+musaError_t ada_sim_kernel_fault(void);
+
 /* Whether there is a device to work with. */
 musaError_t ada_sim_ready(void);
 

@@ -22,14 +22,20 @@ extern "C" {
     X(musaErrorInvalidValue, 1, "invalid argument")                                               \
     X(musaErrorMemoryAllocation, 2, "out of memory")                                              \
     X(musaErrorInitializationError, 3, "initialization error")                                    \
+    X(musaErrorInvalidConfiguration, 9, "invalid configuration argument")                         \
     X(musaErrorInvalidMemcpyDirection, 21, "invalid copy direction for memcpy")                   \
+    X(musaErrorMissingConfiguration, 52, "__global__ function call is not configured")            \
+    X(musaErrorInvalidDeviceFunction, 98, "invalid device function")                              \
     X(musaErrorNoDevice, 100, "no MUSA-capable device is detected")                               \
     X(musaErrorInvalidDevice, 101, "invalid device ordinal")                                      \
+    X(musaErrorNoKernelImageForDevice, 209, "no kernel image is available for the device")        \
     X(musaErrorInvalidResourceHandle, 400, "invalid resource handle")                             \
     X(musaErrorIllegalState, 401, "the operation cannot be performed in the present state")       \
     X(musaErrorNotReady, 600, "device not ready")                                                 \
+    X(musaErrorLaunchTimeout, 702, "the launch timed out and was terminated")                     \
     X(musaErrorHostMemoryAlreadyRegistered, 712, "host memory is already mapped")                 \
     X(musaErrorHostMemoryNotRegistered, 713, "host memory is not registered")                     \
+    X(musaErrorLaunchFailure, 719, "unspecified launch failure")                                  \
     X(musaErrorNotSupported, 801, "operation not supported")                                      \
     X(musaErrorStreamCaptureUnsupported, 900, "operation not permitted when stream is capturing") \
     X(musaErrorStreamCaptureInvalidated, 901,                                                     \
@@ -58,15 +64,43 @@ typedef struct musaDeviceProp {
     int warpSize;
     int integrated;
     int isMultiGpuBoard;
+    size_t sharedMemPerBlock;
+    size_t sharedMemPerBlockOptin;
+    size_t sharedMemPerMultiprocessor;
+    int maxThreadsPerBlock;
+    int maxThreadsPerMultiProcessor;
+    int maxThreadsDim[3];
+    int maxGridSize[3];
 } musaDeviceProp;
+
+typedef enum musaDeviceAttr {
+    musaDevAttrMaxThreadsPerBlock = 1,
+    musaDevAttrMaxSharedMemoryPerBlock = 8,
+    musaDevAttrWarpSize = 10,
+    musaDevAttrMultiProcessorCount = 16,
+    musaDevAttrMaxThreadsPerMultiProcessor = 39,
+    musaDevAttrComputeCapabilityMajor = 75,
+    musaDevAttrComputeCapabilityMinor = 76,
+    musaDevAttrMaxSharedMemoryPerMultiprocessor = 81,
+    musaDevAttrMaxSharedMemoryPerBlockOptin = 97,
+} musaDeviceAttr;
+
+typedef enum musaFuncAttribute {
+    musaFuncAttributeMaxDynamicSharedMemorySize = 8,
+    musaFuncAttributePreferredSharedMemoryCarveout = 9,
+} musaFuncAttribute;
 
 musaError_t musaRuntimeGetVersion(int *version);
 musaError_t musaGetDeviceCount(int *count);
 musaError_t musaGetDevice(int *device);
 musaError_t musaSetDevice(int device);
 musaError_t musaGetDeviceProperties(musaDeviceProp *properties, int device);
+musaError_t musaDeviceGetAttribute(int *value, musaDeviceAttr attribute, int device);
+musaError_t musaFuncSetAttribute(const void *kernel, musaFuncAttribute attribute, int value);
 musaError_t musaDeviceCanAccessPeer(int *can, int device, int peer);
 musaError_t musaDeviceSynchronize(void);
+/* Forgets a kernel's fault. Unlike a card's, it frees nothing. */
+musaError_t musaDeviceReset(void);
 
 /* Streams and events */
 

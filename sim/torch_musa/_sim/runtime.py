@@ -35,6 +35,8 @@ class DeviceProp(ctypes.Structure):
         ("_warp_size", c_int),
         ("is_integrated", c_int),
         ("is_multi_gpu_board", c_int),
+        ("_shared_memory_limits", c_size_t * 3),
+        ("_launch_limits", c_int * 8),
     )
 
 

@@ -1,0 +1,226 @@
+/* The simulator's mcc: preprocesses a MUSA source, rewrites it as C++, and compiles that with the
+ * host's compiler. Options that it does not know go to that compiler, which refuses nvcc's. */
+#include "rewrite.h"
+
+#include "base/text.h"
+#include "driver/process.h"
+
+#include <sim/launch.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+typedef struct {
+    ada_words common, preprocessor, linker, sources, pool;
+    const char *output;
+    const char *stop; /* -c, -S, -E and the like, or NULL to link */
+    int arch;
+    bool all_musa, device_link;
+    char sdk[PATH_MAX];
+} job;
+
+static bool is_one_of(const char *word, const char *list) {
+    return ada_text_in(word, strlen(word), list);
+}
+
+static int refuse(const char *text, const char *subject) {
+    fprintf(stderr, "mcc: error: %s: '%s'\n", text, subject);
+    return 1;
+}
+
+/* One target is compiled: the simulated card's, if it is among those asked for. */
+static int add_target(job *self, const char *name) {
+    if (!is_one_of(name, "mp_10 mp_21 mp_22 mp_31 mp_32")) {
+        return refuse("unsupported MUSA gpu architecture", name);
+    }
+    if (self->arch != ADA_SIM_ARCH) {
+        self->arch = (int)strtol(name + strlen("mp_"), NULL, 10) * 10;
+    }
+    return 0;
+}
+
+/* Options that tune a card's code, or clang's warnings. */
+static bool means_nothing_here(const char *word) {
+    return is_one_of(word, "-mtgpu -mllvm -Xclang") || ada_after(word, "-Od") ||
+           ada_after(word, "-fmusa-") || ada_after(word, "-fgpu-") ||
+           ada_after(word, "--musa-path=") || ada_after(word, "-Wno-error=");
+}
+
+static ada_words *list_for(job *self, const char *word) {
+    if (means_nothing_here(word)) {
+        return &self->pool;
+    }
+    if (word[0] != '-' || !word[1]) {
+        bool source = ada_suffix_in(word, "mu muh cu c cc cpp cxx") || !word[1];
+        return source ? &self->sources : &self->linker;
+    }
+    if (strchr("lL", word[1]) || ada_after(word, "-Wl,") || is_one_of(word, "-shared -Xlinker")) {
+        return &self->linker;
+    }
+    return strchr("IDUMi", word[1]) ? &self->preprocessor : &self->common;
+}
+
+static int read_arguments(job *self, char **next) {
+    int status = 0;
+    while (*next && !status) {
+        const char *word = *next++;
+        const char *target = ada_after(word, "--offload-arch=");
+        target = target ? target : ada_after(word, "--cuda-gpu-arch=");
+        bool paired = is_one_of(word, "-o -x -I -D -U -L -l -MF -MT -MQ -include -isystem -iquote "
+                                      "-idirafter -imacros -mllvm -Xclang -Xlinker");
+        const char *value = paired ? *next++ : "";
+        if (!value) {
+            status = refuse("argument is missing", word);
+        } else if (target) {
+            status = add_target(self, target);
+        } else if (is_one_of(word, "-o")) {
+            self->output = value;
+        } else if (is_one_of(word, "-x")) {
+            self->all_musa = is_one_of(value, "musa");
+            status = is_one_of(value, "musa c++") ? 0 : refuse("language not recognized", value);
+        } else if (is_one_of(word, "-c -S -E -M -MM -fsyntax-only")) {
+            self->stop = word;
+        } else if (is_one_of(word, "-dlink")) {
+            self->device_link = true;
+        } else {
+            ada_words_add(list_for(self, word), word);
+            if (paired) {
+                ada_words_add(list_for(self, word), value);
+            }
+        }
+    }
+    return status;
+}
+
+/* Runs the host's compiler with the options in `text`, then `more`. */
+static int run_host(const job *self, const char *text, const ada_words *more, const char *output,
+                    ada_process_options options) {
+    ada_words command = {0};
+    ada_process_add_host_compiler(&command);
+    ada_words_extend(&command, &self->common);
+    ada_words_split(&command, text, " ");
+    ada_words_extend(&command, more);
+    if (output) {
+        ada_words_add(&command, "-o");
+        ada_words_add(&command, output);
+    }
+    int status = ada_process_run(&command, options);
+    ada_words_free(&command);
+    return status;
+}
+
+static int stem_length(const char *path) {
+    const char *dot = strrchr(basename(path), '.');
+    return (int)(dot ? (size_t)(dot - path) : strlen(path));
+}
+
+static void add_preprocessing(const job *self, bool musa, const char *object, ada_words *words) {
+    const ada_words *given = &self->preprocessor;
+    if (musa) {
+        ada_words_split(words, "-D__MUSACC__ -D__MUSA__ -include musa_runtime.h", " ");
+        ada_words_format(words, "-D__MUSA_ARCH__=%d", self->arch);
+    }
+    ada_words_extend(words, given);
+    ada_words_format(words, "-isystem%s/include", self->sdk);
+    if (object && (ada_words_have(given, "-MD") || ada_words_have(given, "-MMD"))) {
+        if (!ada_words_have(given, "-MF")) {
+            ada_words_format(words, "-MF%.*s.d", stem_length(object), object);
+        }
+        if (!ada_words_have(given, "-MT") && !ada_words_have(given, "-MQ")) {
+            ada_words_format(words, "-MQ%s", object);
+        }
+    }
+}
+
+static int compile(job *self, const char *source, const char *stop, const char *object) {
+    bool musa = self->all_musa || ada_suffix_in(source, "mu muh");
+    if (!musa && ada_suffix_in(source, "cu")) {
+        return refuse("this is CUDA, unless -x musa is given", source);
+    }
+    ada_words words = {0};
+    ada_buffer expanded = {0};
+    ada_buffer rewritten = {0};
+    bool text_only = is_one_of(stop, "-E -M -MM");
+    add_preprocessing(self, musa, text_only ? NULL : object, &words);
+    ada_words_add(&words, text_only ? stop : "-E");
+    ada_words_add(&words, source);
+    int status = run_host(self, "-x c++", &words, text_only ? object : NULL,
+                          (ada_process_options){.output = text_only ? NULL : &expanded});
+    if (!status && !text_only) {
+        /* Device code reads one type through a pointer to another as a matter of course. */
+        const char *flags = ada_words_format(
+            &words, "%s -fno-strict-aliasing -Wno-unknown-pragmas -x c++-cpp-output -", stop);
+        status = ada_mcc_rewrite(expanded.data, expanded.length, &rewritten)
+                     ? run_host(self, flags, &(ada_words){0}, object,
+                                (ada_process_options){.input = &rewritten})
+                     : refuse("out of memory", source);
+    }
+    ada_buffer_free(&rewritten);
+    ada_buffer_free(&expanded);
+    ada_words_free(&words);
+    return status;
+}
+
+static int compile_each(job *self) {
+    if (self->output && ada_words_count(&self->sources) > 1) {
+        return refuse("cannot specify -o when generating multiple output files", self->output);
+    }
+    int status = 0;
+    ADA_EACH_WORD(source, &self->sources) {
+        const char *name = basename(*source);
+        const char *output = self->output;
+        if (!output && is_one_of(self->stop, "-c -S")) {
+            output = ada_words_format(&self->pool, "%.*s.%c", stem_length(name), name,
+                                      self->stop[1] == 'c' ? 'o' : 's');
+        }
+        status = status ? status : compile(self, *source, self->stop, output);
+    }
+    return status;
+}
+
+static int compile_and_link(job *self) {
+    ada_words inputs = {0};
+    int status = 0;
+    ADA_EACH_WORD(source, &self->sources) {
+        /* An object in memory, which the compiler and the linker inherit, leaves nothing behind. */
+        const char *object = ada_words_format(&inputs, "/dev/fd/%d", memfd_create("object", 0));
+        status = status ? status : compile(self, *source, "-c", object);
+    }
+    ada_words_extend(&inputs, &self->linker);
+    ada_words_format(&inputs, "-L%s/lib", self->sdk);
+    ada_words_split(&inputs, "-Xlinker -rpath -Xlinker", " ");
+    ada_words_format(&inputs, "%s/lib", self->sdk);
+    status = status ? status : run_host(self, "", &inputs, self->output, (ada_process_options){0});
+    ada_words_free(&inputs);
+    return status;
+}
+
+static int run(job *self, char **argv) {
+    if (argv[1] && is_one_of(argv[1], "--version")) {
+        puts("mcc (torchada's simulator) " ADA_VERSION "\nIts kernels run on the CPU.");
+        return 0;
+    }
+    if (!ada_process_folder(2, self->sdk)) {
+        return refuse("cannot find the SDK around", argv[0]);
+    }
+    if (read_arguments(self, argv + 1)) {
+        return 1;
+    }
+    self->arch = self->arch ? self->arch : ADA_SIM_ARCH;
+    if (self->device_link) {
+        /* The host's linker joins device code too, so this object is empty. */
+        return run_host(self, "-c -x c++ /dev/null", &(ada_words){0}, self->output,
+                        (ada_process_options){0});
+    }
+    if (!ada_words_count(&self->sources) && (self->stop || !ada_words_count(&self->linker))) {
+        return refuse("no input files", argv[0]);
+    }
+    return self->stop ? compile_each(self) : compile_and_link(self);
+}
+
+int main(int argc, char **argv) {
+    static job self;
+    return argc ? run(&self, argv) : 1;
+}

@@ -1,0 +1,205 @@
+/* The three things in a kernel's language that are not C++: __global__, __shared__ and <<< >>>. */
+#include "rewrite.h"
+
+#include "port/lexer.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    ada_token token;
+    const char *before, *after; /* static text to put around it, or NULL */
+    uint32_t shape, shape_end;  /* at the start of a launch: the tokens between <<< and >>> */
+    bool dropped;
+} piece;
+
+/* The pieces start and end with ADA_TOKEN_END, so that no search leaves them. */
+static bool is_end(const piece *at) {
+    return at->token.kind == ADA_TOKEN_END;
+}
+
+static bool is_punct(const piece *at, const char *any_of) {
+    return at->token.punct && strchr(any_of, at->token.punct);
+}
+
+static bool is_word(const piece *at, const char *any_of) {
+    return at->token.kind == ADA_TOKEN_WORD && ada_token_in(at->token, any_of);
+}
+
+static bool is_triple(const piece *at, char punct) {
+    return at->token.punct == punct && at[1].token.punct == punct && at[2].token.punct == punct &&
+           at[2].token.text == at->token.text + 2;
+}
+
+/* The other end of the bracket at `at`, looking ahead (1) or back (-1); any other token itself. */
+static piece *partner(piece *at, int step) {
+    for (int depth = 0; !is_end(at + step); at += step) {
+        depth += step * (is_punct(at, "([{") - is_punct(at, ")]}"));
+        if (depth <= 0) {
+            break;
+        }
+    }
+    return at;
+}
+
+/* The first of `any_of` after `at` that is not inside brackets, or the end. */
+static piece *next_of(piece *at, const char *any_of) {
+    for (at++; !is_end(at) && !is_punct(at, any_of); at++) {
+        at = partner(at, 1);
+    }
+    return at;
+}
+
+static void rewrite_kernel(piece *mark) {
+    piece *body = next_of(mark, "{;");
+    mark->dropped = true;
+    if (is_punct(body, "{")) {
+        body->after = " ::ada_sim::launch(__func__, [=]() mutable -> void {";
+        partner(body, 1)->before = "}); ";
+    }
+}
+
+static void rewrite_shared(piece *mark) {
+    piece *end = next_of(mark, ";");
+    piece *start = mark;
+    bool dynamic = false;
+    while (!is_end(start - 1) && !is_punct(start - 1, ";{}")) {
+        start = partner(start - 1, -1);
+    }
+    for (piece *at = start; at < end; at++) {
+        at->dropped |= is_word(at, "static extern __shared__");
+        dynamic |= is_word(at, "extern");
+    }
+    piece *type = mark + 1;
+    while (is_word(type, "alignas") && !is_end(type + 1)) {
+        type = partner(type + 1, 1) + 1; /* it has to come before `static` */
+    }
+    type[-1].after = " static ";
+    for (piece *at = type; dynamic && at < end; at = partner(at, 1) + 1) {
+        if (at->token.kind == ADA_TOKEN_WORD && is_punct(at + 1, "[") && is_punct(at + 2, "]")) {
+            at->before = "(&";
+            at->after = ")";
+            next_of(at, ",;")->before = " = ::ada_sim::DynamicShared()";
+        }
+    }
+}
+
+/* The `<` that the `>` at `at` closes. */
+static piece *template_start(piece *at) {
+    for (int depth = 0; !is_end(at - 1); at--) {
+        depth += is_punct(at, ">") - is_punct(at, "<");
+        if (depth == 0) {
+            break;
+        }
+        at = partner(at, -1);
+    }
+    return at;
+}
+
+static bool is_name(const piece *at) {
+    return at->token.kind == ADA_TOKEN_WORD && !is_word(at, "return else do");
+}
+
+/* The first token of the expression that names a kernel and ends at `at`. */
+static piece *callee_start(piece *at) {
+    while (!is_end(at - 1)) {
+        bool suffix = is_punct(at, ">]");
+        at = is_punct(at, ">") ? template_start(at) : partner(at, -1);
+        bool call = is_punct(at, "(") && is_name(at - 1);
+        at -= is_word(at - 1, "template");
+        uint8_t link = at[-1].token.punct;
+        if (suffix || call) {
+            at -= !is_end(at - 1);
+        } else if (link != '.' && link != ADA_ARROW && link != ADA_SCOPE) {
+            break;
+        } else if (is_end(at - 2) ||
+                   (link == ADA_SCOPE && !is_name(at - 2) && !is_punct(at - 2, ">"))) {
+            return at - 1;
+        } else {
+            at -= 2;
+        }
+    }
+    return at;
+}
+
+static void rewrite_launch(const piece *all, piece *open) {
+    piece *close = open + 2;
+    do {
+        close = next_of(close, ">;");
+    } while (is_punct(close, ">") && !(is_triple(close, '>') && is_punct(close + 3, "(")));
+    if (!is_punct(close, ">")) {
+        return;
+    }
+    piece *callee = callee_start(open - 1);
+    callee->shape = (uint32_t)(open + 3 - all);
+    callee->shape_end = (uint32_t)(close - all);
+    partner(close + 3, 1)->after = ")";
+    for (piece *at = open; at < close + 3; at++) {
+        at->dropped = true;
+    }
+}
+
+static void read_pieces(const char *source, size_t length, ada_buffer *pieces) {
+    ada_lexer lexer = ada_lexer_start(source, length);
+    piece one = {.token.text = source};
+    ada_buffer_add(pieces, &one, sizeof one);
+    do {
+        one.token = ada_lexer_next(&lexer);
+        if (!lexer.in_directive && one.token.kind != ADA_TOKEN_NEWLINE) {
+            ada_buffer_add(pieces, &one, sizeof one);
+        }
+    } while (!is_end(&one));
+}
+
+static void write_shape(const piece *first, const piece *end, ada_buffer *out) {
+    ada_buffer_add_text(out, "(::ada_sim::Shape(");
+    for (const piece *at = first; at < end; at++) {
+        ada_buffer_add(out, " ", at->token.text != ada_token_end(at[-1].token));
+        ada_buffer_add(out, at->token.text, at->token.length);
+    }
+    ada_buffer_add_text(out, "), ");
+}
+
+static void write_pieces(const piece *all, const char *end, ada_buffer *out) {
+    const char *copied = all->token.text;
+    for (const piece *at = all + 1; !is_end(at); at++) {
+        if (!at->before && !at->after && !at->shape && !at->dropped) {
+            continue;
+        }
+        ada_buffer_add(out, copied, (size_t)(at->token.text - copied));
+        ada_buffer_add_text(out, at->before ? at->before : "");
+        if (at->shape) {
+            write_shape(all + at->shape, all + at->shape_end, out);
+        }
+        ada_buffer_format(out, "%*.*s%s", (int)at->token.length,
+                          at->dropped ? 0 : (int)at->token.length, at->token.text,
+                          at->after ? at->after : "");
+        copied = ada_token_end(at->token);
+    }
+    ada_buffer_add(out, copied, (size_t)(end - copied));
+}
+
+bool ada_mcc_rewrite(const char *source, size_t length, ada_buffer *out) {
+    ada_buffer pieces = {0};
+    read_pieces(source, length, &pieces);
+    out->failed |= pieces.failed;
+    if (!pieces.failed) {
+        piece *all = ADA_ITEMS(pieces, piece);
+        for (piece *at = all + 1; !is_end(at); at++) {
+            if (is_triple(at, '<') && !is_end(at - 1) && !is_word(at - 1, "operator")) {
+                rewrite_launch(all, at);
+            } else if (*at->token.text != '_') {
+                continue;
+            } else if (is_word(at, "__global__")) {
+                rewrite_kernel(at);
+            } else if (is_word(at, "__shared__")) {
+                rewrite_shared(at);
+            } else if (is_word(at, "__noinline__")) {
+                /* No macro can stand for it, as the C++ library names an attribute so. */
+                at->dropped = !is_punct(at + 1, "),]");
+            }
+        }
+        write_pieces(all, source + length, out);
+    }
+    ada_buffer_free(&pieces);
+    return !out->failed;
+}

@@ -1,0 +1,10 @@
+#ifndef ADA_MCC_REWRITE_H
+#define ADA_MCC_REWRITE_H
+
+#include "base/buffer.h"
+
+/* Turns preprocessed MUSA into C++ over sim/kernel.hpp, with every line where it was. What is
+ * malformed is left for the compiler to refuse. Returns false if memory runs out. */
+bool ada_mcc_rewrite(const char *source, size_t length, ada_buffer *out);
+
+#endif

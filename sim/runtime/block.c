@@ -1,0 +1,217 @@
+/* Runs the threads of one block.
+ *
+ * They run one after another on a single stack until one has to wait. From there on each gets a
+ * fiber, and they go in rounds: all run until they wait or return, and then the warps that are
+ * complete, or else the block's barrier, are let go. If nothing can be, that is a deadlock. */
+#include "block.h"
+
+#include "fiber.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { RETURNED, READY, AT_BARRIER, IN_WARP, TRAPPED } thread_state;
+
+typedef struct {
+    thread_state state;
+    uint32_t mask; /* the lanes that it waits for; once it is ready, those that came */
+    uint64_t value;
+    ada_sim_site site;
+    uint3 index;
+    ada_sim_fiber *fiber;
+} thread;
+
+ada_sim_place ada_sim_here;
+
+static thread threads[ADA_SIM_BLOCK_THREADS];
+static uint64_t exchanged[ADA_SIM_BLOCK_THREADS];
+static ada_sim_tally tally;
+static bool in_kernel;
+
+/* Fibers are made at need. Those from `fibers_taken` on are free. */
+static ada_sim_fiber *fibers[ADA_SIM_BLOCK_THREADS];
+static unsigned fibers_taken;
+
+static thread *wait_as(thread_state state, uint32_t mask, uint64_t value, ada_sim_site site) {
+    if (!in_kernel) {
+        fprintf(stderr, "%s:%d: error: host code called a __device__ function [sim-host-call]\n",
+                site.file, site.line);
+        abort();
+    }
+    thread *self = &threads[ada_sim_thread_number()];
+    *self = (thread){state, mask, value, site, ada_sim_here.thread, self->fiber};
+    ada_sim_here.split = true;
+    ada_sim_fiber_pause();
+    return self;
+}
+
+ada_sim_tally ada_sim_block_barrier(bool vote, ada_sim_site site) {
+    wait_as(AT_BARRIER, 0, vote, site);
+    return tally;
+}
+
+ada_sim_meeting ada_sim_warp_meet(uint32_t mask, uint64_t value, ada_sim_site site) {
+    const thread *self = wait_as(IN_WARP, mask, value, site);
+    return (ada_sim_meeting){self->mask,
+                             &exchanged[(self - threads) / ADA_SIM_WARP * ADA_SIM_WARP]};
+}
+
+void ada_sim_trap(ada_sim_site site) {
+    wait_as(TRAPPED, 0, 0, site);
+    abort(); /* it is never resumed */
+}
+
+static bool same_site(ada_sim_site a, ada_sim_site b) {
+    return a.line == b.line && (a.file == b.file || strcmp(a.file, b.file) == 0);
+}
+
+/* The lanes that meet with `lane` now, or 0 if it has to wait for more. */
+static uint32_t company_of(const thread *warp, unsigned lanes, unsigned lane) {
+    const thread *self = &warp[lane];
+    uint32_t came = 1U << lane;
+    for (unsigned i = 0; i < lanes; i++) {
+        bool alike = warp[i].state == IN_WARP && warp[i].mask == self->mask;
+        bool awaited = self->mask >> i & self->mask >> lane & 1;
+        if (self->mask ? alike && awaited : alike && same_site(warp[i].site, self->site)) {
+            came |= 1U << i;
+        } else if (awaited && warp[i].state != RETURNED) {
+            return 0;
+        }
+    }
+    return came;
+}
+
+static bool release_warps(unsigned count) {
+    bool any = false;
+    for (unsigned number = 0; number < count; number++) {
+        unsigned first = number - number % ADA_SIM_WARP;
+        unsigned lanes = count - first < ADA_SIM_WARP ? count - first : ADA_SIM_WARP;
+        uint32_t came = threads[number].state == IN_WARP
+                            ? company_of(&threads[first], lanes, number - first)
+                            : 0;
+        for (uint32_t rest = came; rest; rest &= rest - 1) {
+            unsigned member = first + (unsigned)__builtin_ctz(rest);
+            exchanged[member] = threads[member].value;
+            threads[member].mask = came;
+            threads[member].state = READY;
+            any = true;
+        }
+    }
+    return any;
+}
+
+static void describe(const char *level, const thread *one, const char *doing) {
+    uint3 block = ada_sim_here.block;
+    fprintf(stderr, "%s:%d: %s: thread (%u,%u,%u) of block (%u,%u,%u) %s", one->site.file,
+            one->site.line, level, one->index.x, one->index.y, one->index.z, block.x, block.y,
+            block.z, doing);
+}
+
+static void describe_wait(const char *level, const thread *one) {
+    describe(level, one, one->state == AT_BARRIER ? "waits at a barrier" : "waits for lanes ");
+    if (one->state == IN_WARP) {
+        fprintf(stderr, "0x%08x", one->mask);
+    }
+}
+
+static musaError_t report_deadlock(const char *kernel, const thread *one, const thread *other) {
+    describe_wait("error", one);
+    fprintf(stderr, ": deadlock in kernel %s [sim-deadlock]\n", kernel);
+    describe_wait("note", other);
+    fputc('\n', stderr);
+    return musaErrorLaunchTimeout;
+}
+
+/* With no warp able to go on, all that have not returned must stand at one barrier. */
+static musaError_t release_barrier(const char *kernel, unsigned count) {
+    const thread *first = NULL;
+    tally = (ada_sim_tally){0};
+    for (thread *one = threads; one < threads + count; one++) {
+        if (one->state == RETURNED) {
+            continue;
+        }
+        first = first ? first : one;
+        if (one->state != first->state || one->mask != first->mask ||
+            !same_site(one->site, first->site)) {
+            return report_deadlock(kernel, first, one);
+        }
+        tally.threads++;
+        tally.votes += one->value != 0;
+    }
+    for (thread *one = threads; one < threads + count; one++) {
+        one->state = one->state == RETURNED ? RETURNED : READY;
+    }
+    return musaSuccess;
+}
+
+static musaError_t check_trap(const char *kernel, const thread *one) {
+    if (one->state != TRAPPED) {
+        return musaSuccess;
+    }
+    describe("error", one, "trapped");
+    fprintf(stderr, " in kernel %s [sim-trap]\n", kernel);
+    return musaErrorLaunchFailure;
+}
+
+/* Starts the thread `number`, which runs on through the later ones unless the block is split. */
+static musaError_t start(const ada_sim_kernel *kernel, unsigned number) {
+    dim3 size = ada_sim_here.block_size;
+    ada_sim_fiber **fiber = &fibers[fibers_taken];
+    *fiber = *fiber ? *fiber : ada_sim_fiber_new();
+    if (!*fiber) {
+        return musaErrorMemoryAllocation;
+    }
+    ada_sim_here.thread =
+        (uint3){number % size.x, number / size.x % size.y, number / size.x / size.y};
+    threads[number].state = RETURNED;
+    if (!ada_sim_fiber_start(*fiber, kernel->run, kernel->arguments)) {
+        return musaSuccess;
+    }
+    thread *waiting = &threads[ada_sim_thread_number()];
+    waiting->fiber = fibers[fibers_taken++];
+    return check_trap(kernel->name, waiting);
+}
+
+static musaError_t resume_ready(const ada_sim_kernel *kernel, unsigned count) {
+    musaError_t error = musaSuccess;
+    for (thread *one = threads; one < threads + count && !error; one++) {
+        if (one->state == READY) {
+            ada_sim_here.thread = one->index;
+            one->state = RETURNED;
+            fibers_taken -= !ada_sim_fiber_resume(one->fiber);
+            error = check_trap(kernel->name, one);
+        }
+    }
+    return error;
+}
+
+static musaError_t run_split(const ada_sim_kernel *kernel) {
+    dim3 size = ada_sim_here.block_size;
+    unsigned count = size.x * size.y * size.z;
+    unsigned first_to_wait = ada_sim_thread_number();
+    musaError_t error = musaSuccess;
+    for (unsigned number = 0; number < first_to_wait; number++) {
+        threads[number].state = RETURNED;
+    }
+    for (unsigned number = first_to_wait + 1; number < count && !error; number++) {
+        error = start(kernel, number);
+    }
+    while (!error && fibers_taken) {
+        error = release_warps(count) ? musaSuccess : release_barrier(kernel->name, count);
+        error = error ? error : resume_ready(kernel, count);
+    }
+    return error;
+}
+
+musaError_t ada_sim_block_run(const ada_sim_kernel *kernel) {
+    ada_sim_here.split = false;
+    fibers_taken = 0;
+    in_kernel = true;
+    musaError_t error = start(kernel, 0);
+    if (!error && ada_sim_here.split) {
+        error = run_split(kernel);
+    }
+    in_kernel = false;
+    return error;
+}

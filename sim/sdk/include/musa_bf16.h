@@ -1,0 +1,9 @@
+/* bfloat16. */
+#pragma once
+
+#include <musa_fp16.h>
+
+ADA_SIM_FLOAT16(__mt_bfloat16, __mt_bfloat162, bfloat16, 7)
+
+using mt_bfloat16 = __mt_bfloat16;
+using mt_bfloat162 = __mt_bfloat162;

@@ -1,0 +1,9 @@
+/* Half precision. */
+#pragma once
+
+#include <sim/float16.hpp>
+
+ADA_SIM_FLOAT16(__half, __half2, half, 10)
+
+using half = __half;
+using half2 = __half2;

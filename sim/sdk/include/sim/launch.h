@@ -1,0 +1,99 @@
+/* The simulator's own: how compiled kernels and libmusart work together.
+ *
+ * One kernel runs at a time in a process, one block after another, so the running thread's place
+ * and its shared memory are plain globals, and every result can be repeated. */
+#ifndef ADA_SIM_LAUNCH_H
+#define ADA_SIM_LAUNCH_H
+
+#include <musa_runtime_api.h>
+#include <vector_types.h>
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+enum {
+    ADA_SIM_ARCH = 310,
+    ADA_SIM_WARP = 32,
+    ADA_SIM_BLOCK_THREADS = 1024,
+    ADA_SIM_SHARED_BYTES = 192 * 1024,
+};
+
+typedef struct {
+    uint3 thread, block;
+    dim3 block_size, grid_size;
+    bool split; /* a thread of this block has waited, so the rest each get a stack of their own */
+} ada_sim_place;
+
+extern ada_sim_place ada_sim_here;
+extern unsigned char ada_sim_dynamic_shared[ADA_SIM_SHARED_BYTES];
+
+/* What stands between <<< and >>>. The kernel that is called next on this thread takes it. */
+typedef struct ada_sim_shape {
+    dim3 grid, block;
+    size_t shared_bytes;
+    musaStream_t stream;
+    bool taken;
+    struct ada_sim_shape *outer;
+} ada_sim_shape;
+
+void ada_sim_shape_push(ada_sim_shape *shape);
+void ada_sim_shape_pop(void);
+
+typedef struct {
+    const char *name;
+    int arch;
+    /* Runs the threads of a block from ada_sim_here.thread on; only that one, once it is split. */
+    void (*run)(const void *arguments);
+    void (*release)(void *arguments);
+    void *arguments;
+} ada_sim_kernel;
+
+/* Submits the kernel, and takes over its arguments. A failure becomes the last error. */
+void ada_sim_launch(ada_sim_kernel kernel);
+
+/* How many kernels have run in this process, replays included. */
+uint64_t ada_sim_launch_count(void);
+
+/* A line of the source, for messages. */
+typedef struct {
+    const char *file;
+    int line;
+} ada_sim_site;
+
+typedef struct {
+    int threads, votes;
+} ada_sim_tally;
+
+/* Waits for every thread of the block that has not returned. */
+ada_sim_tally ada_sim_block_barrier(bool vote, ada_sim_site site);
+
+typedef struct {
+    uint32_t lanes;         /* those that came */
+    const uint64_t *values; /* by lane; good until this thread waits again */
+} ada_sim_meeting;
+
+/* Waits for the lanes in `mask` that have not returned. A mask of 0 means whichever lanes come to
+ * the same site. */
+ada_sim_meeting ada_sim_warp_meet(uint32_t mask, uint64_t value, ada_sim_site site);
+
+/* Ends the kernel with musaErrorLaunchFailure. */
+__attribute__((noreturn)) void ada_sim_trap(ada_sim_site site);
+
+/* The running thread's number in its block. */
+static inline unsigned ada_sim_thread_number(void) {
+    const ada_sim_place *here = &ada_sim_here;
+    return (here->thread.z * here->block_size.y + here->thread.y) * here->block_size.x +
+           here->thread.x;
+}
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,157 @@
+// The device's mathematics beyond <math.h>. The fast forms are as exact as the ordinary ones.
+#pragma once
+
+#include <sim/kernel.hpp>
+
+#include <climits>
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+// glibc declares some of these names, so they are defined to match.
+#define ADA_SIM_MATH(T, name, result)        \
+    extern "C" inline T name(T x) noexcept { \
+        return (result);                     \
+    }
+ADA_SIM_MATH(float, __expf, expf(x))
+ADA_SIM_MATH(float, __exp10f, powf(10, x))
+ADA_SIM_MATH(float, __logf, logf(x))
+ADA_SIM_MATH(float, __log2f, log2f(x))
+ADA_SIM_MATH(float, __log10f, log10f(x))
+ADA_SIM_MATH(float, __sinf, sinf(x))
+ADA_SIM_MATH(float, __cosf, cosf(x))
+ADA_SIM_MATH(float, __tanf, tanf(x))
+ADA_SIM_MATH(float, __saturatef, x > 0 ? fminf(x, 1) : 0)
+ADA_SIM_MATH(float, __frcp_rn, 1 / x)
+ADA_SIM_MATH(float, __fsqrt_rn, sqrtf(x))
+ADA_SIM_MATH(float, __frsqrt_rn, static_cast<float>(1 / sqrt(double{x})))
+ADA_SIM_MATH(float, rsqrtf, __frsqrt_rn(x))
+ADA_SIM_MATH(double, rsqrt, 1 / sqrt(x))
+ADA_SIM_MATH(float, normcdff, erfcf(-x *static_cast<float>(M_SQRT1_2)) / 2)
+ADA_SIM_MATH(double, normcdf, erfc(-x *M_SQRT1_2) / 2)
+extern "C" inline float __powf(float x, float y) noexcept {
+    return powf(x, y);
+}
+extern "C" inline void __sincosf(float x, float *sine, float *cosine) noexcept {
+    *sine = sinf(x);
+    *cosine = cosf(x);
+}
+inline float rsqrt(float x) {
+    return rsqrtf(x);
+}
+inline float __fmaf_rn(float x, float y, float z) {
+    return fmaf(x, y, z);
+}
+inline double __fma_rn(double x, double y, double z) {
+    return fma(x, y, z);
+}
+
+#define ADA_SIM_UNARY(To, name, From, result) \
+    inline To name(From x) {                  \
+        return static_cast<To>(result);       \
+    }
+#define ADA_SIM_BINARY(T, name, result) \
+    inline T name(T x, T y) {           \
+        return static_cast<T>(result);  \
+    }
+
+namespace ada_sim {
+
+// Keeps the compiler from fusing the operation with the next one.
+template <class T> inline T rounded(T value) {
+    const volatile T stored = value;
+    return stored;
+}
+
+// A card's conversions saturate, and turn NaN into 0.
+template <class T> inline T saturated(double whole, T least, T most) {
+    return whole != whole                        ? 0
+           : whole <= static_cast<double>(least) ? least
+           : whole >= static_cast<double>(most)  ? most
+                                                 : static_cast<T>(whole);
+}
+
+} // namespace ada_sim
+
+#define ADA_SIM_ROUNDED(T, prefix)                                 \
+    ADA_SIM_BINARY(T, prefix##add_rn, ada_sim::rounded(x + y))     \
+    ADA_SIM_BINARY(T, prefix##sub_rn, ada_sim::rounded(x - y))     \
+    ADA_SIM_BINARY(T, prefix##mul_rn, ada_sim::rounded((x) * (y))) \
+    ADA_SIM_BINARY(T, prefix##div_rn, x / y)
+ADA_SIM_ROUNDED(float, __f)
+ADA_SIM_ROUNDED(double, __d)
+ADA_SIM_BINARY(float, __fdividef, x / y)
+ADA_SIM_BINARY(float, fdividef, x / y)
+
+#define ADA_SIM_TO_INTEGER(T, name, From, least, most)                                  \
+    ADA_SIM_UNARY(T, name##_rn, From, ada_sim::saturated<T>(nearbyint(x), least, most)) \
+    ADA_SIM_UNARY(T, name##_rz, From, ada_sim::saturated<T>(trunc(x), least, most))     \
+    ADA_SIM_UNARY(T, name##_rd, From, ada_sim::saturated<T>(floor(x), least, most))     \
+    ADA_SIM_UNARY(T, name##_ru, From, ada_sim::saturated<T>(ceil(x), least, most))
+ADA_SIM_TO_INTEGER(int, __float2int, float, INT_MIN, INT_MAX)
+ADA_SIM_TO_INTEGER(unsigned, __float2uint, float, 0, UINT_MAX)
+ADA_SIM_TO_INTEGER(long long, __float2ll, float, LLONG_MIN, LLONG_MAX)
+ADA_SIM_TO_INTEGER(int, __double2int, double, INT_MIN, INT_MAX)
+ADA_SIM_UNARY(float, __int2float_rn, int, x)
+ADA_SIM_UNARY(float, __uint2float_rn, unsigned, x)
+ADA_SIM_UNARY(float, __double2float_rn, double, x)
+
+ADA_SIM_UNARY(int, __float_as_int, float, ada_sim::bits<int>(x))
+ADA_SIM_UNARY(unsigned, __float_as_uint, float, ada_sim::bits<unsigned>(x))
+ADA_SIM_UNARY(float, __int_as_float, int, ada_sim::bits<float>(x))
+ADA_SIM_UNARY(float, __uint_as_float, unsigned, ada_sim::bits<float>(x))
+ADA_SIM_UNARY(long long, __double_as_longlong, double, ada_sim::bits<long long>(x))
+ADA_SIM_UNARY(double, __longlong_as_double, long long, ada_sim::bits<double>(x))
+
+ADA_SIM_UNARY(int, __popc, unsigned, __builtin_popcount(x))
+ADA_SIM_UNARY(int, __popcll, unsigned long long, __builtin_popcountll(x))
+ADA_SIM_UNARY(int, __ffs, int, __builtin_ffs(x))
+ADA_SIM_UNARY(int, __ffsll, long long, __builtin_ffsll(x))
+ADA_SIM_UNARY(int, __clz, int, x ? __builtin_clz(x) : 32)
+ADA_SIM_UNARY(int, __clzll, long long, x ? __builtin_clzll(x) : 64)
+ADA_SIM_BINARY(int, __mulhi, (static_cast<long long>(x) * y) >> 32)
+ADA_SIM_BINARY(unsigned, __umulhi, (static_cast<unsigned long long>(x) * y) >> 32)
+ADA_SIM_BINARY(unsigned long long, __umul64hi, (static_cast<__uint128_t>(x) * y) >> 64)
+
+inline unsigned __brev(unsigned x) {
+    unsigned reversed = 0;
+    for (int bit = 0; bit < 32; bit++) {
+        reversed = reversed << 1 | (x >> bit & 1);
+    }
+    return reversed;
+}
+
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
+    const uint64_t bytes = uint64_t{high} << 32 | low;
+    unsigned chosen = 0;
+    for (int i = 0; i < 4; i++) {
+        chosen |= static_cast<unsigned>(bytes >> 8 * (selector >> 4 * i & 7) & 0xff) << 8 * i;
+    }
+    return chosen;
+}
+
+inline long long clock64() {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+// The mixed pairs are the ones that a card has: min(int, long) is ambiguous there too.
+#define ADA_SIM_MIN_MAX(T, X, Y)                                                    \
+    inline T min(X x, Y y) {                                                        \
+        return static_cast<T>(y) < static_cast<T>(x) || x != x ? static_cast<T>(y)  \
+                                                               : static_cast<T>(x); \
+    }                                                                               \
+    inline T max(X x, Y y) {                                                        \
+        return static_cast<T>(y) > static_cast<T>(x) || x != x ? static_cast<T>(y)  \
+                                                               : static_cast<T>(x); \
+    }
+#define ADA_SIM_MIN_MAX_PAIR(Narrow, Wide)  \
+    ADA_SIM_MIN_MAX(Narrow, Narrow, Narrow) \
+    ADA_SIM_MIN_MAX(Wide, Wide, Wide)       \
+    ADA_SIM_MIN_MAX(Wide, Narrow, Wide)     \
+    ADA_SIM_MIN_MAX(Wide, Wide, Narrow)
+ADA_SIM_MIN_MAX_PAIR(int, unsigned)
+ADA_SIM_MIN_MAX_PAIR(long, unsigned long)
+ADA_SIM_MIN_MAX_PAIR(long long, unsigned long long)
+ADA_SIM_MIN_MAX_PAIR(float, double)

@@ -1,0 +1,29 @@
+/* Starts other programs, never through a shell. */
+#ifndef ADA_DRIVER_PROCESS_H
+#define ADA_DRIVER_PROCESS_H
+
+#include "driver/words.h"
+
+#include <limits.h>
+
+typedef struct {
+    const ada_buffer *input; /* NULL: this process's standard input */
+    ada_buffer *output;      /* NULL: this process's standard output */
+    bool silent;             /* its standard error is dropped */
+    unsigned seconds;        /* ends it after this long, unless 0 */
+} ada_process_options;
+
+/* Runs a command and returns its status as a shell would: 127 if it cannot be started, which is
+ * explained on stderr, and 128 plus the signal that killed it. It is killed if this process is. */
+int ada_process_run(const ada_words *command, ada_process_options options);
+
+/* Writes where PATH finds a program. */
+bool ada_process_find(const char *name, char path[PATH_MAX]);
+
+/* Writes the path of this program without its last `levels` parts. */
+bool ada_process_folder(int levels, char path[PATH_MAX]);
+
+/* Adds the words of $CXX; or "c++", if it is unset or names one of the device compilers. */
+void ada_process_add_host_compiler(ada_words *command);
+
+#endif

@@ -1,0 +1,41 @@
+/* A list of strings that it owns: a command line, or a pool of text. A zeroed one is empty.
+ *
+ * When memory runs out it sets `list.failed` and hands back "", so that a caller checks once. */
+#ifndef ADA_DRIVER_WORDS_H
+#define ADA_DRIVER_WORDS_H
+
+#include "base/buffer.h"
+
+typedef struct {
+    ada_buffer list; /* of char *, with a NULL past its length */
+} ada_words;
+
+/* Each returns the list's copy, which stays where it is as the list grows. */
+const char *ada_words_add(ada_words *self, const char *word);
+const char *ada_words_format(ada_words *self, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+void ada_words_extend(ada_words *self, const ada_words *more);
+
+/* Adds the words of `text`, which any of `separators` divide. Quotes and backslashes protect a
+ * character as they do in a shell; nothing is expanded. */
+void ada_words_split(ada_words *self, const char *text, const char *separators);
+
+size_t ada_words_count(const ada_words *self);
+
+/* Ends in NULL, and is good until the list changes. */
+char *const *ada_words_array(const ada_words *self);
+
+/* Holds if a word starts with `prefix`. */
+bool ada_words_have(const ada_words *self, const char *prefix);
+
+void ada_words_free(ada_words *self);
+
+#define ADA_EACH_WORD(word, words)                            \
+    for (char *const *word = ada_words_array(words); *(word); \
+         (word)++) // NOLINT(bugprone-macro-parentheses)
+
+/* What follows `prefix` in `word`, or NULL if it does not start so. */
+const char *ada_after(const char *word, const char *prefix);
+
+#endif
