@@ -18,6 +18,9 @@ def redirect_undo() -> None: ...
 def redirect_slots() -> int:
     """The number of linker slots that are redirected."""
 
+def translate_device(device: Any, /) -> Any:
+    """The MUSA form of a CUDA device or device string. Anything else passes through."""
+
 def device_type_code(device: Any, /) -> int:
     """The c10::DeviceType of a torch.device, read from where the hooks expect it."""
 

@@ -6,6 +6,7 @@ import importlib
 import os
 import sys
 import warnings
+from typing import Any
 
 import _torchada_boot as boot
 
@@ -79,3 +80,23 @@ def is_cuda_platform() -> bool:
 
 def is_cpu_platform() -> bool:
     return detect_platform() is Platform.CPU
+
+
+def get_platform() -> Platform:
+    return detect_platform()
+
+
+def get_device_name() -> str:
+    """The device type: "musa", "cuda" or "cpu". It is not the card's name."""
+    return detect_platform().value
+
+
+def get_torch_device_module() -> Any:
+    """torch.musa or torch.cuda."""
+    if is_cpu_platform():
+        raise RuntimeError("No GPU platform is available: this host has neither MUSA nor CUDA")
+    return getattr(importlib.import_module("torch"), get_device_name())
+
+
+def get_backend() -> Any:
+    return get_torch_device_module()

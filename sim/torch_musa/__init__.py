@@ -31,7 +31,10 @@ OutOfMemoryError = torch._C.OutOfMemoryError
 _operators.bind_all()
 
 # `_initialized` is copied here once, and so stays False for good.
-from .core import amp, memory
+from ._sim import collectives as _collectives
+from ._sim import parallel as _parallel
+from .core import amp, mccl, memory
+from .core import tensor_types as _tensor_types
 from .core._lazy_init import (
     MusaError,
     _initialized,
@@ -89,6 +92,8 @@ import torch._inductor.ir
 import torch.distributed.fsdp
 
 from ._dynamo import MusaInterface
+from ._inductor import _init_inductor_backend_registration
+from ._inductor import register_when_needed as _register_inductor
 
 
 def overwrite_cuda_api() -> None:
@@ -102,4 +107,8 @@ register_deserialization()
 set_torch_attributes()
 set_module_attributes()
 set_storage_attributes()
+globals().update(_tensor_types.make_all())
+_collectives.register()
+_parallel.register()
+_register_inductor()
 overwrite_cuda_api()

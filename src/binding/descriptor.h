@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Lives in static storage: the descriptor points into it while it is hooked. */
 typedef struct {
@@ -46,6 +47,10 @@ typedef struct {
     int8_t type;
     int8_t index;
 } ada_py_device;
+
+static inline bool ada_py_is_device(PyObject *object) {
+    return strcmp(Py_TYPE(object)->tp_name, "torch.device") == 0;
+}
 
 /* Holds if `object` is a torch.device of the same type as the torch.device `model`. */
 static inline bool ada_py_device_is_like(PyObject *object, PyObject *model) {

@@ -14,6 +14,15 @@ _CONCERNS = (
     "availability",
     "amp",
     "serialization",
+    "cuda_extras",
+    "accelerator",
+    "libraries",
+    "distributed",
+    "dispatch",
+    "backends",
+    "profiler",
+    "compiler",
+    "notices",
     "extensions",
     "serving",
 )
@@ -55,3 +64,13 @@ def is_patched() -> bool:
 def list_patches() -> list[registry.Patch]:
     """Every patch, with its name, reason, gate and state. Off MUSA there are none."""
     return list(registry.PATCHES)
+
+
+def add_patch(name: str, reason: str, apply: registry.Apply) -> None:
+    """Registers a further patch, and applies it if the adapter is on."""
+    with _lock:
+        if _load_concerns():
+            entry = registry.Patch(name, reason, apply, below=None, after=None)
+            if _patched:
+                entry.apply()
+            registry.PATCHES.append(entry)

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from .._devices import translate_device
+from .._C import translate_device
 from .changes import Changes
 from .registry import patch
 

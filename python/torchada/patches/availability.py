@@ -15,6 +15,11 @@ from .changes import Changes
 from .registry import patch
 
 
+def caller_hears_cuda(depth: int) -> bool:
+    """Whether the code that is `depth` calls above our caller is told "this is CUDA"."""
+    return _C.hears_cuda(_C.calling_module(sys._getframe(depth + 1)))
+
+
 def _never() -> bool:
     return False
 

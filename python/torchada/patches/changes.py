@@ -83,7 +83,8 @@ class Changes:
             return
         self.set(owner, name, value)
         if getattr(previous, "__module__", "").startswith(("torch.cuda", "torch.accelerator")):
-            if isinstance(previous, type) and previous.__flags__ & _HEAP_TYPE:
+            # A class with no __new__ of its own reaches MUSA through the functions that it calls.
+            if isinstance(getattr(previous, "__dict__", {}).get("__new__"), staticmethod):
                 self.set(previous, "__new__", staticmethod(lambda _, *a, **k: value(*a, **k)))
             elif isinstance(previous, types.FunctionType):
                 self.forward(previous, value)
@@ -113,6 +114,3 @@ class Changes:
             return original(*args, **kwargs)
 
         self.wrap(owner, name, around)
-
-
-_HEAP_TYPE = 1 << 9

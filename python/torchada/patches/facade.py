@@ -43,6 +43,10 @@ def _musa_name(name: str) -> str:
     return name.replace("CUDA", "MUSA").replace("Cuda", "Musa")
 
 
+def public_names(module: types.ModuleType) -> dict[str, Any]:
+    return {name: value for name, value in vars(module).items() if not name.startswith("_")}
+
+
 def bind(changes: Changes, name: str, value: Any) -> None:
     """Sets a name in torch.cuda, and in the module of it that defines the name."""
     for home in _HOMES:
@@ -89,6 +93,9 @@ def facade(changes: Changes) -> None:
     bind(changes, "_get_device_index", index_of)
     changes.set(torch.cuda._utils, "_get_device_index", index_of)
     bind(changes, "_device_count_nvml", torch_musa.device_count)
+    for name, value in public_names(torch_musa).items():
+        if name not in vars(torch.cuda):
+            changes.set(torch.cuda, name, value)
     changes.add(torch_musa.Stream, "cuda_stream", property(lambda self: self.musa_stream))
     changes.add(torch_musa.Event, "cuda_event", property(lambda self: self.musa_event))
     _follow_assignments(changes, twins)

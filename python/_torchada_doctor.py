@@ -1,0 +1,124 @@
+"""`torchada doctor`. It stands outside the package so that it can report a failing import."""
+
+import json
+import os
+import platform
+import sys
+from importlib import metadata
+from typing import Any
+
+import _torchada_boot as boot
+
+
+def _causes(error: BaseException | None) -> str:
+    messages = []
+    while error is not None:
+        messages.append(f"{type(error).__name__}: {error}")
+        error = error.__cause__
+    return "\n  because of ".join(messages)
+
+
+def _describe_devices(torch: Any, device_type: str) -> list[dict[str, Any]]:
+    module = getattr(torch, device_type)
+    cards = map(module.get_device_properties, range(module.device_count()))
+    return [
+        {
+            "name": card.name,
+            "capability": f"{card.major}.{card.minor}",
+            "memory_mib": card.total_memory >> 20,
+        }
+        for card in cards
+    ]
+
+
+def _run_checks() -> list[dict[str, Any]]:
+    from torchada._selftest import CHECKS
+
+    results = []
+    for check in CHECKS:
+        result = {"name": check.__name__, "shows": check.__doc__, "error": None}
+        try:
+            check()
+        except Exception as error:
+            result["error"] = _causes(error)
+        results.append(result)
+    return results
+
+
+def _examine(report: dict[str, Any], selftest: bool) -> None:
+    import torchada
+
+    report["platform"] = torchada.get_device_name()
+    report["simulated"] = torchada.is_musa_platform() and boot.is_on("TORCHADA_SIM")
+    if torch := sys.modules.get("torch"):
+        report["versions"]["torch"] = torch.__version__
+    if torchada.is_musa_platform():
+        report["versions"]["torch_musa"] = getattr(torchada.get_backend(), "__version__", None)
+        report["versions"]["musa"] = torchada.torch.version.musa
+    if not torchada.is_cpu_platform():
+        report["devices"] = _describe_devices(torch, report["platform"])
+    report["patches"] = [
+        {key: getattr(patch, key) for key in ("name", "state", "below", "after", "reason")}
+        for patch in torchada.list_patches()
+    ]
+    if selftest and not (torchada.is_musa_platform() and report["devices"]):
+        raise RuntimeError("--selftest needs a MUSA device; --sim gives the simulated one")
+    if selftest:
+        report["checks"] = _run_checks()
+
+
+def _print(report: dict[str, Any]) -> None:
+    for name, version in report["versions"].items():
+        print(f"{name:<11}{version}")
+    print(f"{'platform':<11}{report['platform']}{' (simulated)' if report['simulated'] else ''}")
+    for index, card in enumerate(report["devices"]):
+        print(f"device {index:<4}{card['name']}, {card['capability']}, {card['memory_mib']} MiB")
+    for name, value in report["environment"].items():
+        print(f"{'set':<11}{name}={value}")
+    print("\npatches" if report["patches"] else "\nno patches: they are for MUSA hosts only")
+    for patch in report["patches"]:
+        gates = [f"torch_musa < {patch['below']}"] if patch["below"] else []
+        gates += [f"after import {patch['after']}"] if patch["after"] else []
+        print(f"  {patch['state']:<12}{patch['name']:<28}{', '.join(gates)}".rstrip())
+    if checks := report["checks"]:
+        print("\nself-test")
+        for check in checks:
+            print(f"  {'FAILED' if check['error'] else 'ok':<8}{check['shows']}")
+            if check["error"]:
+                print(f"          {check['error']}")
+        failed = sum(check["error"] is not None for check in checks)
+        print(f"{len(checks) - failed} passed, {failed} failed")
+
+
+def main() -> None:
+    """src/cli/doctor.c has checked the options."""
+    prefixes = ("TORCHADA_", "MUSA_", "MTGPU_", "CUDA_VISIBLE_")
+    report: dict[str, Any] = {
+        "versions": {
+            "torchada": metadata.version("torchada"),
+            "python": platform.python_version(),
+            "system": f"{platform.system()} {platform.machine()}",
+        },
+        "platform": "unknown",
+        "simulated": False,
+        "environment": {k: v for k, v in sorted(os.environ.items()) if k.startswith(prefixes)},
+        "devices": [],
+        "patches": [],
+        "checks": [],
+        "error": None,
+    }
+    try:
+        _examine(report, "--selftest" in sys.argv)
+    except Exception as error:
+        report["error"] = _causes(error)
+        print(f"torchada: error: {report['error']} [doctor]", file=sys.stderr)
+    if "--json" in sys.argv:
+        print(json.dumps(report, indent=2))
+    else:
+        _print(report)
+    failed = report["error"] or any(check["error"] for check in report["checks"])
+    sys.exit(1 if failed or any(patch["state"] == "failed" for patch in report["patches"]) else 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+"""The names in torch.cuda that torch_musa has no twin for."""
+
+import functools
+import types
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import torch
+
+import torch_musa
+
+from .. import _C
+from .._runtime import cudart_view
+from ..cuda import nvtx
+from .changes import Changes
+from .facade import bind
+from .registry import patch
+
+# torch's own versions of these only call names that are bound to MUSA.
+_DERIVED = {
+    *("init", "is_available", "memory_cached", "max_memory_cached"),
+    *("reset_max_memory_allocated", "reset_max_memory_cached"),
+}
+_DEBUG_MODES = ("default", "warn", "error")
+_debug_mode = 0
+
+
+def _nothing(*args: object, **kwargs: object) -> None:
+    return None
+
+
+def _get_sync_debug_mode() -> int:
+    return _debug_mode
+
+
+def _set_sync_debug_mode(debug_mode: int | str) -> None:
+    """Only remembers the mode: torch_musa does not report synchronising calls."""
+    global _debug_mode
+    mode = _DEBUG_MODES.index(debug_mode) if debug_mode in _DEBUG_MODES else debug_mode
+    if mode not in range(len(_DEBUG_MODES)):
+        raise RuntimeError(f"invalid debug_mode {debug_mode!r}: expected 0 to 2, or {_DEBUG_MODES}")
+    _debug_mode = int(mode)
+
+
+@functools.cache
+def _cudart() -> types.ModuleType:
+    return cudart_view(torch_musa.musart())
+
+
+def _stand_ins() -> dict[str, Any]:
+    return {
+        "cudart": _cudart,
+        "get_gencode_flags": lambda: "",
+        "get_stream_from_external": lambda data_ptr, device=None: torch_musa.ExternalStream(
+            data_ptr, device
+        ),
+        "get_sync_debug_mode": _get_sync_debug_mode,
+        "set_sync_debug_mode": _set_sync_debug_mode,
+        "has_half": True,
+        "has_magma": False,
+        # torch_musa keeps no statistics of pinned memory.
+        "host_memory_stats": lambda: OrderedDict(),
+        "host_memory_stats_as_nested_dict": lambda: {},
+        "reset_accumulated_host_memory_stats": _nothing,
+        "reset_peak_host_memory_stats": _nothing,
+    }
+
+
+def _gap(name: str, reason: str) -> Callable[..., NoReturn]:
+    def refuse(*args: object, **kwargs: object) -> NoReturn:
+        raise NotImplementedError(f"On MUSA, torch.cuda.{name} {reason}")
+
+    return refuse
+
+
+def unbound_functions() -> list[str]:
+    """The public functions of torch.cuda that would still call into CUDA."""
+    functions = {name: vars(torch.cuda).get(name) for name in set(torch.cuda.__all__) - _DERIVED}
+    return [
+        name
+        for name, function in functions.items()
+        if isinstance(function, types.FunctionType) and function.__module__.startswith("torch.cuda")
+    ]
+
+
+@patch("torch.cuda extras", "Names that torch_musa lacks get a stand-in, or an error that says so.")
+def extras(changes: Changes) -> None:
+    for name, value in _stand_ins().items():
+        if not hasattr(torch_musa, name):
+            bind(changes, name, value)
+    reasons = dict(_C.torch_cuda_gaps())
+    absent = f"has no counterpart in torch_musa {torch_musa.__version__}"
+    for name in unbound_functions():
+        bind(changes, name, _gap(name, reasons.get(name, absent)))
+
+
+@patch("torch.cuda submodules", "nvtx and profiler only signal NVIDIA's tools; nccl means MCCL.")
+def submodules(changes: Changes) -> None:
+    for name in nvtx.__all__:
+        changes.rebind(torch.cuda.nvtx, name, getattr(nvtx, name))
+    for name in ("start", "stop"):
+        changes.rebind(torch.cuda.profiler, name, _nothing)
+    changes.rebind(torch.cuda.nccl, "version", torch_musa.mccl.version)
+    # Code written for the vendor's adapter finds these on torch.musa as well.
+    for name in ("nccl", "nvtx", "random", "streams"):
+        changes.add(torch_musa, name, getattr(torch.cuda, name))
+
+
+@patch("torch._C", "Frameworks call these private CUDA bindings directly.")
+def private_bindings(changes: Changes) -> None:
+    for name, twin in (
+        ("_cuda_getCurrentRawStream", "_musa_getCurrentRawStream"),
+        ("_cuda_CUDAAllocator_AllocatorState", "_musa_MUSAAllocator_AllocatorState"),
+        ("_storage_Use_Count", "_storage_Use_Count"),
+    ):
+        if hasattr(torch_musa._MUSAC, twin):
+            changes.set(torch._C, name, getattr(torch_musa._MUSAC, twin))
+    # Inductor imports these two once is_built() is True, even if it makes no graph.
+    changes.add(torch._C, "_set_cached_tensors_enabled", _nothing)
+    changes.add(torch._C, "_cuda_CUDAAllocator_AllocatorState", type("AllocatorState", (), {}))
