@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from types import FrameType
-from typing import Any
+from typing import Any, Literal
 
 from ._C_graph import *  # noqa: F403
 
@@ -40,3 +40,20 @@ def calling_module(frame: FrameType | None, /) -> dict[str, Any] | None:
 
 def names_musa(source: bytes, /) -> bool:
     """Whether Python source names MUSA outside its comments and prose."""
+
+def map_name(name: str, /) -> str | None:
+    """The MUSA spelling of a CUDA name or header, or None if there is none."""
+
+def port(
+    source: bytes,
+    path: bytes,
+    rules: tuple[tuple[str, bytes], ...],
+    include_dirs: tuple[bytes, ...],
+    /,
+) -> tuple[bytes, list[tuple[str, Literal["note", "warning", "error"], int, int, bytes, bytes]]]:
+    """The ported text, and each diagnostic's id, level, line, column, subject and message.
+
+    `path` may be empty. Each of `rules` is a rule file's name and its contents.
+    """
+
+def bundled_rules(name: bytes, /) -> bytes | None: ...
