@@ -1,51 +1,96 @@
 #include "port/filter.h"
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "slot() masks the high bytes of a load");
-
-static inline uint32_t slot(const char *word, size_t length, const char *end) {
-    uint64_t head = 0;
-    if (end - word >= 8) {
-        memcpy(&head, word, 8);
-    } else {
-        memcpy(&head, word, (size_t)(end - word));
-    }
-    head <<= 64 - 8 * (length < 8 ? length : 8);
-    return (uint32_t)(((head ^ head >> 29U) * UINT64_C(0x9e3779b97f4a7c15)) >>
-                      (64 - ADA_FILTER_BITS));
-}
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 void ada_filter_add(ada_filter *self, const char *word, size_t length) {
-    uint32_t bit = slot(word, length, word + length);
+    uint32_t bit = ada_filter_slot(word, length, word + length);
     self->bits[bit / 8] |= (uint8_t)(1U << bit % 8);
 }
 
-bool ada_filter_may_hold(const ada_filter *self, const char *word, size_t length, const char *end) {
-    uint32_t bit = slot(word, length, end);
-    return self->bits[bit / 8] & 1U << bit % 8;
+enum { BLOCK = 64 };
+
+/* The compiler turns these into SSE2 or NEON. */
+typedef unsigned char bytes __attribute__((vector_size(16)));
+typedef signed char truths __attribute__((vector_size(16)));
+
+static inline uint64_t to_bits(truths lanes) {
+#ifdef __SSE2__
+    return (uint16_t)_mm_movemask_epi8((__m128i)lanes);
+#else
+    /* The product gathers one bit from each of eight bytes in its top byte. */
+    uint64_t halves[2];
+    memcpy(halves, &lanes, sizeof halves);
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    const uint64_t gather = UINT64_C(0x0102040810204080);
+    return (halves[0] & ones) * gather >> 56U | (halves[1] & ones) * gather >> 56U << 8U;
+#endif
+}
+
+/* One bit for each byte of a block. */
+typedef struct {
+    uint64_t words;
+    uint64_t semicolons;
+    uint64_t stops; /* where a comment, a literal, a directive or a splice may start */
+} classes;
+
+static inline classes classify(const char *block) {
+    classes found = {0};
+    for (unsigned i = 0; i < BLOCK; i += sizeof(bytes)) {
+        bytes c;
+        memcpy(&c, block + i, sizeof c);
+        bytes letter = (c | 0x20U) - 'a';
+        bytes digit = c - '0';
+        // NOLINTBEGIN(bugprone-signed-bitwise): comparing vectors gives signed lanes
+        truths words = (letter < 26) | (digit < 10) | (c == '_') | (c == '$') | (c > 127);
+        truths stops = (c == '/') | (c == '"') | (c == '\'') | (c == '#') | (c == '\\');
+        // NOLINTEND(bugprone-signed-bitwise)
+        found.words |= to_bits(words) << i;
+        found.stops |= to_bits(stops) << i;
+        found.semicolons |= to_bits(c == ';') << i;
+    }
+    return found;
+}
+
+static inline uint64_t below(unsigned bit) {
+    return bit < BLOCK ? (UINT64_C(1) << bit) - 1 : UINT64_MAX;
+}
+
+static inline unsigned lowest(uint64_t bits) {
+    return bits ? (unsigned)__builtin_ctzll(bits) : BLOCK;
 }
 
 const char *ada_filter_skim(const ada_filter *self, ada_lexer *lexer) {
     const char *at = lexer->at;
     const char *end = lexer->end;
-    while (at < end) {
-        const char *start = at++;
-        if (ada_is_word_byte(*start)) {
-            while (at < end && ada_is_word_byte(*at)) {
-                at++;
+    /* Blocks overlap by the eight bytes of a word that the filter looks at. */
+    enum { STRIDE = BLOCK - 8 };
+    for (uint64_t in_word = 0; end - at >= BLOCK;) {
+        classes found = classify(at);
+        unsigned stop = lowest(found.stops | ~below(STRIDE));
+        uint64_t starts = found.words & ~(found.words << 1U | in_word) & below(stop);
+        for (; starts; starts &= starts - 1) {
+            unsigned start = lowest(starts);
+            if (ada_filter_may_hold(self, at + start, lowest(~(found.words >> start)), end)) {
+                stop = start;
+                break;
             }
-            if (ada_filter_may_hold(self, start, (size_t)(at - start), end)) {
-                return start;
-            }
-        } else if (*start == ';') {
-            lexer->at = at;
+        }
+        uint64_t semicolons = found.semicolons & below(stop);
+        if (semicolons) {
+            lexer->at = at + BLOCK - __builtin_clzll(semicolons);
             lexer->line_start = false;
-        } else if (*start == '/') {
-            const char *after = ada_lexer_skip_comment(lexer, start);
-            at = after ? after : at;
-        } else if (*start == '"' || *start == '\'' || *start == '#' || *start == '\\') {
-            return start;
+        }
+        at += stop;
+        in_word = stop == STRIDE ? found.words >> (STRIDE - 1U) & 1U : 0;
+        if (stop < STRIDE) {
+            if (*at != '/') {
+                break;
+            }
+            const char *after = ada_lexer_skip_comment(lexer, at);
+            at = after ? after : at + 1;
         }
     }
-    lexer->at = end;
-    return end;
+    return at;
 }
