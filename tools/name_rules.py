@@ -54,6 +54,15 @@ EXCEPTIONS = {
         "__NVCC__": "__MUSACC__",
         "__CUDA_ARCH__": "__MUSA_ARCH__",
         "nvcuda": "mtmusa",
+        # Include guards, which projects test to learn whether a header has been included.
+        **{
+            name: by_rule(name)
+            for name in _words(
+                "__CUDA_RUNTIME_H__ __CUDA_RUNTIME_API_H__ __cuda_cuda_h__ __CUDA_FP16_H__ "
+                "__CUDA_BF16_H__ __CUDA_FP8_H__ CU_COMPLEX_H_ CUBLAS_API_H_ CURAND_H_ _CUFFT_H_ "
+                "CUSPARSE_H_ CUSOLVER_COMMON_H_"
+            )
+        },
         "cudaLaunchAttributeProgrammaticStreamSerialization": "musaLaunchAttributeIgnore",
     },
     "CUBLAS": {"CUBLAS_STATUS_NOT_SUPPORTED": "MUBLAS_STATUS_NOT_IMPLEMENTED"},
@@ -160,9 +169,13 @@ MISSING = {
     "CLUSTER": r"^(cuda|cu|PFN_cu)Occupancy\w*Cluster|^cudaLaunchAttribute\w*Cluster|^__cluster_",
     "SMALL_FLOAT": r"^__(nv|NV)_\w*(fp[46]|e8m0|E2M1|E2M3|E3M2)|^cuda_fp[46]\.h",
     "DEPENDENT_LAUNCH": r"^cuda(GridDependencySynchronize|TriggerProgrammaticLaunchCompletion)$",
+    "ARCHITECTURE": r"^__CUDA_ARCH_[A-Z]",
     "NVML": r"^(nvml|NVML)",
 }
-UNDECLARED_MISSING = ["__cluster_dims__"]
+UNDECLARED_MISSING = _words(
+    "__cluster_dims__ __CUDA_ARCH_LIST__ __CUDA_ARCH_SPECIFIC__ __CUDA_ARCH_FAMILY_SPECIFIC__ "
+    "__CUDA_ARCH_FEAT_SM90_ALL __CUDA_ARCH_FEAT_SM100_ALL __CUDA_ARCH_FEAT_SM120_ALL"
+)
 
 # Headers of NVIDIA's libraries whose names the table does not hold.
 UNCOVERED_HEADERS = _words(
@@ -181,8 +194,14 @@ HEADER_EXCEPTIONS = {
     "CUTLASS": {"cutlass/": "mutlass/", "cute/": "mute/"},
     "TORCH": {
         "torch/cuda.h": "torch/musa.h",
-        "ATen/CUDAFunctions.h": "ATen/MUSAFunctions.h",
-        "ATen/cuda/CUDAConfig.h": "ATen/musa/MUSAConfig.h",
+        # Those that the installed PyTorch lacks: a build for the CPU, or a newer one than 2.7.
+        **{
+            path: torch_header_by_rule(path)
+            for path in _words(
+                "ATen/CUDAFunctions.h ATen/cuda/CUDAConfig.h ATen/native/cuda/cutlass_utils.cuh "
+                "THC/THCAtomics.cuh THC/THCDeviceUtils.cuh"
+            )
+        },
         "ATen/cuda/CUDADevice.h": _CORE + "Device.h",
         "ATen/cuda/detail/PhiloxCudaStateRaw.cuh": _ATEN + "PhiloxMusaStateRaw.muh",
         "c10/cuda/impl/CUDAGuardImpl.h": _CORE + "GuardImpl.h",

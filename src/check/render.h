@@ -8,6 +8,7 @@
 
 typedef struct {
     size_t levels[ADA_ERROR + 1];
+    bool incomplete; /* a file could not be read, or there was none */
     size_t failures; /* files that could not be read or written */
     struct {
         size_t places, files; /* without notes */

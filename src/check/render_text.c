@@ -23,12 +23,13 @@ ada_tally ada_render_tally(const ada_report *report) {
             }
         }
     }
+    tally.incomplete = tally.failures || (!report->sources && !report->scripts);
     return tally;
 }
 
 const char *ada_render_verdict(const ada_tally *tally) {
     return tally->levels[ADA_ERROR]     ? "blocked"
-           : tally->failures            ? "incomplete"
+           : tally->incomplete          ? "incomplete"
            : tally->levels[ADA_WARNING] ? "review"
                                         : "ready";
 }
@@ -106,7 +107,7 @@ void ada_render_summary(FILE *out, const ada_report *report, const ada_tally *ta
     } else if (tally->failures) {
         fprintf(out, "Unknown: %zu file%s could not be read.\n", tally->failures,
                 ada_plural(tally->failures));
-    } else if (!report->sources && !report->scripts) {
+    } else if (tally->incomplete) {
         fputs("Unknown: there is no source file here.\n", out);
     } else if (warnings > questions) {
         fprintf(out, "Probably%s; look at %zu place%s first.\n",

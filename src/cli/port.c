@@ -69,13 +69,6 @@ static int port(ada_sources *sources, settings chosen) {
     if (status != ADA_EXIT_OK) {
         return status;
     }
-    const ada_outcome *outcome;
-    for (size_t i = 0; (outcome = ada_report_at(&sources->report, i)); i++) {
-        if (outcome->text.length) {
-            fwrite(outcome->text.data, 1, outcome->text.length, stdout);
-        }
-    }
-    fflush(stdout);
     /* Whatever it found, the port itself was done; `check` is what judges. */
     ada_tally tally = ada_render_tally(&sources->report);
     size_t warnings = tally.levels[ADA_WARNING] + tally.levels[ADA_ERROR];
@@ -84,6 +77,14 @@ static int port(ada_sources *sources, settings chosen) {
     }
     if (!chosen.quiet && mode != ADA_JOB_PRINT) {
         print_summary(&sources->report, mode, warnings);
+    }
+    /* Last, so that errno still says why if it cannot be written. */
+    fflush(stderr);
+    const ada_outcome *outcome;
+    for (size_t i = 0; (outcome = ada_report_at(&sources->report, i)); i++) {
+        if (outcome->text.length) {
+            fwrite(outcome->text.data, 1, outcome->text.length, stdout);
+        }
     }
     return tally.failures || (sources->strict && warnings) ? ADA_EXIT_FAILED : ADA_EXIT_OK;
 }

@@ -9,10 +9,6 @@ static const int64_t architectures[] = {0, 700, 800, 900};
 
 enum { EVERY_BUILD = (1U << ADA_COUNT(architectures)) - 1, DEPTH_LIMIT = 64 };
 
-static const char undefined_macros[] =
-    "USE_ROCM __HIPCC__ __HIP_PLATFORM_AMD__ __HIP_PLATFORM_HCC__ __HIP_DEVICE_COMPILE__ _WIN32 "
-    "_MSC_VER __CUDA_ARCH_FEAT_SM90_ALL __CUDA_ARCH_FEAT_SM100_ALL __CUDA_ARCH_SPECIFIC__";
-
 typedef struct {
     uint8_t outside; /* the builds that skip the whole #if */
     uint8_t settled; /* those that surely took an earlier branch */
@@ -29,6 +25,7 @@ typedef struct {
     ada_lexer lexer;
     ada_token token;
     int64_t architecture;
+    bool device_source;
     int depth;
     bool by_architecture; /* the result may differ between builds */
     bool lost;            /* something was not understood */
@@ -52,22 +49,34 @@ static void close_bracket(parser *self, bool opened) {
     }
 }
 
+/* Holds for the macros of other platforms, and for those that MUSA lacks. */
+static bool is_never_defined(ada_token word) {
+    const ada_name *name = ada_names_find(word.text, word.length);
+    return (name && name->kind == ADA_NAME_MISSING) ||
+           ada_token_in(word, "USE_ROCM __HIPCC__ __HIP_PLATFORM_AMD__ __HIP_PLATFORM_HCC__ "
+                              "__HIP_DEVICE_COMPILE__ _WIN32 _MSC_VER");
+}
+
 static value macro_value(parser *self, ada_token word) {
     if (ada_token_in(word, "__CUDA_ARCH__")) {
         self->by_architecture = true;
         return (value){true, self->architecture};
     }
+    if (self->device_source && ada_token_in(word, "__MUSACC__ __CUDACC__")) {
+        return (value){true, 1};
+    }
     const ada_name *name = ada_names_find(word.text, word.length);
     if (name && name->kind == ADA_NAME_VERSION) {
         return (value){true, strtol(ada_name_musa(name), NULL, 10)};
     }
-    return (value){ada_token_in(word, undefined_macros), 0};
+    return (value){is_never_defined(word), 0};
 }
 
 static value is_defined(parser *self, ada_token word) {
     value found = macro_value(self, word);
     /* A version macro is defined only once its header is included. */
-    found.known = ada_token_in(word, "__CUDA_ARCH__") || ada_token_in(word, undefined_macros);
+    const ada_name *name = ada_names_find(word.text, word.length);
+    found.known = found.known && !(name && name->kind == ADA_NAME_VERSION);
     return (value){found.known, found.number != 0};
 }
 
@@ -172,9 +181,11 @@ static value expression(parser *self, int lowest) {
 }
 
 /* Sorts the builds into those for which the condition surely holds, and surely fails. */
-static void evaluate(ada_token name, ada_lexer rest, uint8_t *holds, uint8_t *fails) {
+static void evaluate(bool device_source, ada_token name, ada_lexer rest, uint8_t *holds,
+                     uint8_t *fails) {
     for (size_t build = 0; build < ADA_COUNT(architectures); build++) {
-        parser self = {.lexer = rest, .architecture = architectures[build]};
+        parser self = {
+            .lexer = rest, .architecture = architectures[build], .device_source = device_source};
         self.token = ada_lexer_next(&self.lexer);
         value result;
         if (ada_token_in(name, "if elif")) {
@@ -212,7 +223,7 @@ void ada_conditions_begin(ada_conditions *self, ada_token name, ada_lexer rest) 
     self->closed = top->outside | top->settled;
     uint8_t fails = 0;
     if (!ada_token_in(name, "else")) {
-        evaluate(name, rest, &top->settled, &fails);
+        evaluate(self->device_source, name, rest, &top->settled, &fails);
     }
     self->entering = self->closed | fails;
 }

@@ -144,6 +144,7 @@ void ada_directives_begin(ada_pass *self) {
     ada_conditions_begin(&self->conditions, name, self->lexer);
     ada_pass_remember(self, name);
     self->in_define = ada_token_in(name, "define");
+    self->in_condition = ada_token_in(name, "if ifdef ifndef elif elifdef elifndef");
     if (name.kind == ADA_TOKEN_NEWLINE) {
         ada_directives_end(self);
     } else if (ada_token_in(name, "include include_next import")) {
@@ -158,5 +159,5 @@ void ada_directives_end(ada_pass *self) {
     ada_conditions_end(&self->conditions);
     self->recent = &self->code;
     self->loading = self->loading && !self->in_define;
-    self->in_define = false;
+    self->in_define = self->in_condition = false;
 }

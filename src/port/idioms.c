@@ -37,6 +37,26 @@ typedef struct {
         STORE_AS(opcode ".{f32,b32}", "f", "float", before),                  \
         STORE_AS(opcode ".{f64,b64}", "d", "double", before)
 
+/* A vector becomes one access for each element, so the volatile ones, which promise a single
+ * access, are left out. The address is read before any output is written. */
+#define CACHED_LOAD "ld{,.global}{,.ca,.cg,.cs,.cv,.nc}"
+#define CACHED_STORE "st{,.global}{,.wb,.cg,.cs,.wt}"
+#define VECTORS(types, letter, type)                                                              \
+    {CACHED_LOAD ".v2." types, "=" letter " =" letter " [l",                                      \
+     "[](auto &a_, auto &b_, const volatile " type " *p_) { " type " x_ = p_[0], y_ = p_[1]; "    \
+     "a_ = x_; b_ = y_; }($0, $1, (const volatile " type " *)$2)"},                               \
+        {CACHED_LOAD ".v4." types, "=" letter " =" letter " =" letter " =" letter " [l",          \
+         "[](auto &a_, auto &b_, auto &c_, auto &d_, const volatile " type " *p_) { " type        \
+         " x_ = p_[0], y_ = p_[1], z_ = p_[2], w_ = p_[3]; a_ = x_; b_ = y_; c_ = z_; d_ = w_; }" \
+         "($0, $1, $2, $3, (const volatile " type " *)$4)"},                                      \
+        {CACHED_STORE ".v2." types, "[l " letter " " letter,                                      \
+         "[](volatile " type " *p_, " type " a_, " type " b_) { p_[0] = a_; p_[1] = b_; }"        \
+         "((volatile " type " *)$0, $1, $2)"},                                                    \
+        {CACHED_STORE ".v4." types, "[l " letter " " letter " " letter " " letter,                \
+         "[](volatile " type " *p_, " type " a_, " type " b_, " type " c_, " type " d_) { "       \
+         "p_[0] = a_; p_[1] = b_; p_[2] = c_; p_[3] = d_; }((volatile " type                      \
+         " *)$0, $1, $2, $3, $4)"}
+
 static const idiom idioms[] = {
     SPECIAL("laneid", LANE),
     SPECIAL("lanemask_eq", "1u << " LANE),
@@ -49,6 +69,7 @@ static const idiom idioms[] = {
     AXES("ctaid", "blockIdx"),
     AXES("nctaid", "gridDim"),
     {"mov.{u32,s32,b32}", "=r r", "$0 = $1"},
+    {"mov.b64", "=l r r", "$0 = (unsigned)$1 | (unsigned long long)(unsigned)$2 << 32"},
 
     APPROXIMATE("ex2", "::exp2f"),
     APPROXIMATE("lg2", "::log2f"),
@@ -95,6 +116,13 @@ static const idiom idioms[] = {
     STORE("st{,.volatile,.relaxed.gpu,.relaxed.sys}{,.global}{,.wb,.cg,.cs,.wt}", ""),
     STORE("st{,.global}.release.gpu{,.global}", "__threadfence(), "),
     STORE("st{,.global}.release.sys{,.global}", "__threadfence_system(), "),
+    VECTORS("{u32,s32,b32}", "r", "unsigned"),
+    VECTORS("{f32,b32}", "f", "float"),
+    {CACHED_LOAD ".{u16,s16,b16}", "=h [l", "$0 = *(const volatile __typeof__$0 *)$1"},
+    STORE_AS(CACHED_STORE ".{u16,s16,b16}", "h", "unsigned short", ""),
+    {"red{,.relaxed}{,.gpu}{,.global}.add.f32", "[l f", "(void)::atomicAdd((float *)$0, $1)"},
+    {"red{,.relaxed}{,.gpu}{,.global}.add.{u32,s32}", "[l r",
+     "(void)::atomicAdd((unsigned *)$0, (unsigned)$1)"},
     {"prefetch{,.global}.{L1,L2}", "[l", "(void)$0"},
 
     {"bar{,rier}.sync", "#0", "__syncthreads()"},
@@ -102,7 +130,7 @@ static const idiom idioms[] = {
     {"{membar.gl,fence.sc.gpu,fence.acq_rel.gpu}", "", "__threadfence()"},
     {"{membar,fence.sc,fence.acq_rel}.sys", "", "__threadfence_system()"},
     {"griddepcontrol.{wait,launch_dependents}", "", "(void)0"},
-    {"trap", "", "__trap()"},
+    {"{trap,brkpt}", "", "__trap()"},
 };
 
 enum { ARGUMENT_LIMIT = 24 };
@@ -115,10 +143,11 @@ typedef struct {
 
 #define SPACE " \t\r\n"
 
-/* Takes apart text that is one instruction, with or without braces around it. */
+/* Takes apart text that is one instruction, with or without braces around it. The
+ * elements of a vector count as arguments. */
 static bool parse(const char *at, instruction *out) {
     at += strspn(at, SPACE "{");
-    size_t length = strcspn(at, SPACE ";%[");
+    size_t length = strcspn(at, SPACE ";%[{");
     if (length >= sizeof out->opcode) {
         return false;
     }
@@ -131,7 +160,7 @@ static bool parse(const char *at, instruction *out) {
         }
         if (*at == ',') {
             used = 0;
-        } else if (!strchr(SPACE, *at) && !(at[0] == '%' && at[1] == '%')) {
+        } else if (!strchr(SPACE "{}", *at) && !(at[0] == '%' && at[1] == '%')) {
             out->count += !used;
             out->arguments[out->count - 1][used++] = *at;
         }

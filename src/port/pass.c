@@ -61,14 +61,14 @@ static void erase(ada_pass *self, ada_token token) {
     omit(self, token);
 }
 
-void ada_pass_report(ada_pass *self, ada_finding_kind kind, const char *at, ada_token subject,
-                     const char *text) {
+void ada_pass_report_up_to(ada_pass *self, ada_level ceiling, ada_finding_kind kind, const char *at,
+                           ada_token subject, const char *text) {
     char longer[400];
     bool closed = ada_conditions_closed(&self->conditions);
     if (closed) {
         snprintf(longer, sizeof longer, "%s (in a branch that MUSA does not compile)", text);
     }
-    ada_findings_add(&self->result->findings, kind, closed ? ADA_NOTE : ADA_ERROR,
+    ada_findings_add(&self->result->findings, kind, closed ? ADA_NOTE : ceiling,
                      (size_t)(at - self->source), subject.text, subject.length,
                      closed ? longer : text);
 }
@@ -113,12 +113,14 @@ void ada_pass_run(ada_pass *self) {
             ada_directives_begin(self);
         } else if (token.kind == ADA_TOKEN_NEWLINE) {
             ada_directives_end(self);
-        } else if (token.text < self->recent->erase_until) {
-            erase(self, token);
         } else {
             ada_pass_remember(self, token);
-            if (!self->native) {
+            if (token.text < self->recent->erase_until) {
+                erase(self, token);
+            } else if (!self->native) {
                 port_token(self, token);
+            } else if (self->lexer.in_directive && ada_token_in(token, "__has_include")) {
+                ada_directives_probe(self, token);
             }
         }
         if (token.punct == ';') {

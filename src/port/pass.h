@@ -49,7 +49,7 @@ typedef struct {
     ada_conditions conditions;
     ada_buffer scratch;
 
-    bool in_define;
+    bool in_define, in_condition;
     bool loading; /* the statement calls dlopen or its kin */
 
     /* What the source has shown so far. */
@@ -86,9 +86,14 @@ void ada_pass_replace(ada_pass *self, ada_token token, const char *text);
  * Comments, line ends and directives among them stay. */
 void ada_pass_replace_until(ada_pass *self, const char *end, const char *text);
 
-/* The message is the quoted subject and then `text`. */
-void ada_pass_report(ada_pass *self, ada_finding_kind kind, const char *at, ada_token subject,
-                     const char *text);
+/* As ada_findings_add; but in a branch that MUSA does not compile, everything is a note. */
+void ada_pass_report_up_to(ada_pass *self, ada_level ceiling, ada_finding_kind kind, const char *at,
+                           ada_token subject, const char *text);
+
+static inline void ada_pass_report(ada_pass *self, ada_finding_kind kind, const char *at,
+                                   ada_token subject, const char *text) {
+    ada_pass_report_up_to(self, ADA_ERROR, kind, at, subject, text);
+}
 
 /* ---- The handlers. `word` is the present token without its splices. ---- */
 
@@ -100,6 +105,8 @@ void ada_words_check(ada_pass *self, const ada_name *name, const char *at, ada_t
 
 bool ada_words_has_own_cutlass(ada_pass *self);
 
+/* How many names qualify the present word: 2 for `a::b::word`. */
+size_t ada_scopes_qualifiers(const ada_pass *self);
 void ada_scopes_port(ada_pass *self, ada_token word, const ada_name *name);
 void ada_scopes_note_namespace(ada_pass *self, ada_token word);
 

@@ -93,6 +93,7 @@ ada_status ada_porter_port(const ada_porter *self, const char *source, size_t le
                options->size < sizeof *options ? options->size : sizeof *options);
     }
     pass.native = pass.options.path && ada_suffix_in(pass.options.path, "mu muh");
+    pass.conditions.device_source = pass.options.path && ada_suffix_in(pass.options.path, "cu cuh");
     if (is_text(source, length)) {
         ada_pass_run(&pass);
     } else if (!pass.native) {

@@ -200,7 +200,7 @@ static void port_statement(ada_pass *pass, statement *self, ada_token word) {
     } else {
         ada_pass_replace_until(pass, self->end, "__trap()");
         ada_pass_report(pass, ADA_FIND_PTX, at, opcode,
-                        "is inline PTX with no translation, and becomes a trap");
+                        "is in inline PTX that has no translation, and becomes a trap");
     }
 }
 

@@ -33,13 +33,12 @@ static bool is_member(const ada_pass *self) {
     return before == '.' || before == ADA_ARROW;
 }
 
-/* How many names qualify the present word: 2 for `a::b::word`. */
-static size_t qualifier_count(const ada_pass *self) {
+size_t ada_scopes_qualifiers(const ada_pass *self) {
     size_t count = 0;
     for (;; count++) {
         ada_token name = ada_pass_back(self, 2 * count + 2);
         if (ada_pass_back(self, 2 * count + 1).punct != ADA_SCOPE || name.kind != ADA_TOKEN_WORD ||
-            ada_token_in(name, "return case using namespace const typename else")) {
+            ada_token_in(name, "return case using namespace const typename else do")) {
             return count;
         }
     }
@@ -110,7 +109,7 @@ static bool is_declared_here(const ada_pass *self) {
 
 /* `parts` is how many of the word's qualifiers belong to the table's name. */
 static void port_scoped(ada_pass *self, ada_token word, const ada_name *name, size_t parts) {
-    size_t qualifiers = qualifier_count(self);
+    size_t qualifiers = ada_scopes_qualifiers(self);
     ada_token root = ada_pass_back(self, 2 * qualifiers);
     bool bare = qualifiers == parts;
     bool qualified = !bare && ada_token_in(root, torch_namespaces);
@@ -203,7 +202,8 @@ static void port_dispatch_key(ada_pass *self, ada_token word, const ada_name *ke
     }
     size_t commas;
     size_t distance = find_opening(self, &commas);
-    if (!distance || ada_pass_back(self, distance).punct != '(') {
+    bool starts_argument = distance == 1 || ada_pass_back(self, 1).punct == ',';
+    if (!distance || ada_pass_back(self, distance).punct != '(' || !starts_argument) {
         return;
     }
     char room[ADA_SPELLING_LIMIT];
@@ -230,7 +230,7 @@ void ada_scopes_port(ada_pass *self, ada_token word, const ada_name *name) {
         port_scoped(self, word, name, 0);
         return;
     }
-    size_t qualifiers = qualifier_count(self);
+    size_t qualifiers = ada_scopes_qualifiers(self);
     for (size_t parts = 1; parts <= qualifiers && parts <= 2; parts++) {
         ada_token words[] = {ada_pass_back(self, 4), ada_pass_back(self, 2), word};
         name = find_joined(words + 2 - parts, parts + 1);

@@ -25,10 +25,18 @@ static bool is_being_defined(const ada_pass *self) {
     return follows_directive(self, "define undef");
 }
 
+/* What follows must see a value where a second port would see one, and not a name. */
+static void replace_macro(ada_pass *self, bool by_name, const char *name, const char *value) {
+    ada_pass_replace(self, ada_pass_back(self, 0), by_name ? name : value);
+    if (!by_name) {
+        self->recent->tokens[(self->recent->count - 1) % ADA_RECENT].kind = ADA_TOKEN_NUMBER;
+    }
+}
+
 static void port_architecture(ada_pass *self, ada_token word) {
     (void)word;
     bool by_name = is_asked_about(self) || is_being_defined(self);
-    ada_pass_replace(self, ada_pass_back(self, 0), by_name ? "__MUSA_ARCH__" : architecture);
+    replace_macro(self, by_name, "__MUSA_ARCH__", architecture);
 }
 
 static void port_version(ada_pass *self, ada_token word, const ada_name *name) {
@@ -36,24 +44,21 @@ static void port_version(ada_pass *self, ada_token word, const ada_name *name) {
         return;
     }
     ada_token token = ada_pass_back(self, 0);
-    bool asked = is_asked_about(self);
-    const char *value = asked ? ada_name_defined_as(name) : ada_name_musa(name);
-    ada_pass_replace(self, token, value);
+    replace_macro(self, is_asked_about(self), ada_name_defined_as(name), ada_name_musa(name));
     char text[128];
     snprintf(text, sizeof text, "becomes %s, so that code for newer toolkits stays out",
              ada_name_musa(name));
     ada_pass_report(self, ADA_FIND_VERSION_GUARD, token.text, word, text);
 }
 
-/* Holds if a statement or an expression can start after this token, and a declarator cannot. */
-static bool starts_expression(const ada_pass *self, size_t distance) {
-    ada_token before = ada_pass_back(self, distance);
-    if (before.kind == ADA_TOKEN_WORD) {
-        bool macro_name = self->in_define && self->recent->count == distance + 2;
-        return macro_name || ada_token_in(before, "return else do");
+/* Holds if the present word, which has () after it, is CUDA's function being called: it is not
+ * being declared, and is no member of a class or a namespace. */
+static bool is_plain_call(const ada_pass *self) {
+    ada_token before = ada_pass_back(self, 1);
+    if (before.punct == ADA_SCOPE) {
+        return !ada_scopes_qualifiers(self);
     }
-    return before.punct != '.' && before.punct != ADA_ARROW && before.punct != '*' &&
-           before.punct != '&';
+    return before.punct != '.' && before.punct != ADA_ARROW && !ada_token_in(before, "void");
 }
 
 /* Without overlapping launches, a kernel has nothing to wait for and nobody to tell. */
@@ -67,9 +72,8 @@ static void port_dependent_launch(ada_pass *self, ada_token word) {
         ada_words_check(self, ada_names_find(word.text, word.length), token.text, word);
         return;
     }
-    bool global = ada_pass_back(self, 1).punct == ADA_SCOPE;
-    if (ada_lexer_next(&ahead).punct == ')' && starts_expression(self, global ? 2 : 1)) {
-        if (global) {
+    if (ada_lexer_next(&ahead).punct == ')' && is_plain_call(self)) {
+        if (ada_pass_back(self, 1).punct == ADA_SCOPE) {
             ada_pass_replace(self, ada_pass_back(self, 1), "");
         }
         ada_pass_replace_until(self, ahead.at, "((void)0)");
@@ -164,9 +168,9 @@ static bool is_setting(const ada_pass *self, const char *musa) {
 void ada_words_check(ada_pass *self, const ada_name *name, const char *at, ada_token subject) {
     const char *musa = ada_name_musa(name);
     if (ada_name_reason(name)) {
-        if (!is_asked_about(self)) {
-            ada_pass_report(self, ADA_FIND_NO_COUNTERPART, at, subject, ada_name_reason(name));
-        }
+        /* To a condition it is merely undefined. */
+        ada_pass_report_up_to(self, self->in_condition ? ADA_NOTE : ADA_ERROR,
+                              ADA_FIND_NO_COUNTERPART, at, subject, ada_name_reason(name));
     } else if (name->library < ADA_LIB_THRUST && ada_sdk_lacks(&self->porter->sdk, musa) &&
                !is_setting(self, musa)) {
         char text[ADA_NAME_LIMIT + 64];
