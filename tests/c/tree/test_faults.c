@@ -1,0 +1,231 @@
+/* Fails each allocation in turn, and each write; and dies at each write. Nothing may leak, no
+ * failure may go untold, and every file must be whole. */
+#include "base/file.h"
+#include "testing.h"
+#include "tree/job.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef enum { NO_FAULT, NO_MEMORY, DISK_FULL, KILLED } fault;
+
+static fault armed;
+static long countdown; /* the calls that are left before the one that fails */
+
+static bool allocation_fails(void) {
+    return armed == NO_MEMORY && countdown-- == 0;
+}
+
+static bool writing_fails(void) {
+    if (armed < DISK_FULL || countdown-- != 0) {
+        return false;
+    }
+    if (armed == KILLED) {
+        raise(SIGKILL);
+    }
+    errno = ENOSPC;
+    return true;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): the linker picks the names
+#define WRAP(type, name, parameters, arguments, fails, failure) \
+    type __real_##name parameters;                              \
+    type __wrap_##name parameters {                             \
+        return fails ? failure : __real_##name arguments;       \
+    }
+WRAP(void *, malloc, (size_t size), (size), allocation_fails(), NULL)
+WRAP(void *, calloc, (size_t count, size_t size), (count, size), allocation_fails(), NULL)
+WRAP(void *, realloc, (void *old, size_t size), (old, size), allocation_fails(), NULL)
+WRAP(char *, strdup, (const char *text), (text), allocation_fails(), NULL)
+WRAP(int, fsync, (int fd), (fd), writing_fails(), -1)
+WRAP(int, rename, (const char *from, const char *to), (from, to), writing_fails(), -1)
+/* Writes are short, so that a fault also comes in the middle of a file. */
+WRAP(ssize_t, write, (int fd, const void *bytes, size_t size), (fd, bytes, size < 100 ? size : 100),
+     writing_fails(), -1)
+WRAP(ssize_t, copy_file_range,
+     (int in, off_t *from, int out, off_t *to, size_t size, unsigned flags),
+     (in, from, out, to, size, flags), armed >= DISK_FULL, -1)
+// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
+
+static const struct {
+    const char *path;
+    const char *text;
+    const char *ported; /* NULL: the same */
+} files[] = {
+    {"k.cu",
+     "#include <cuda.h>\n#include \"cuda_fp16.h\"\n#if CUDA_VERSION\nmine(); cudaMemset(p, 0, n);\n"
+     "asm(\"popc.b32 %0, %1;\" : \"=r\"(a) : \"r\"(b)); asm(\"exit;\");\n#endif\n",
+     "#include <musa.h>\n#include \"cuda_fp16.h\"\n#if 10400\nyours(); musaMemset(p, 0, n);\n"
+     "((a) = __popc((unsigned)(b))); __trap();\n#endif\n"},
+    {"cuda_fp16.h", "cudaFree(p);\n", "musaFree(p);\n"},
+    {"sub/run.py", "import pynvml\n", NULL},
+    {"sub/skipped.cu", "cudaFree(p);\n", NULL},
+};
+
+static char scratch[PATH_MAX];
+
+static int remove_one(const char *path, const struct stat *info, int type, struct FTW *place) {
+    (void)info, (void)type, (void)place;
+    return remove(path);
+}
+
+static void remove_tree(const char *path) {
+    nftw(path, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+static void put(const char *folder, const char *name, const char *text) {
+    char path[PATH_MAX];
+    assert_int_equal(ada_path_join(path, folder, name), ADA_OK);
+    ada_draft draft;
+    assert_int_equal(ada_draft_open(&draft, path, 0644), ADA_OK);
+    assert_int_equal(ada_draft_close(&draft, ada_write_all(draft.fd, text, strlen(text))), ADA_OK);
+}
+
+static void make_files(bool with_old_output) {
+    remove_tree("work");
+    static const char *const folders[] = {"work",     "work/src",         "work/src/sub",
+                                          "work/sdk", "work/sdk/include", "work/out"};
+    for (size_t i = 0; i < ADA_COUNT(folders) - !with_old_output; i++) {
+        assert_int_equal(mkdir(folders[i], 0755), 0);
+    }
+    for (size_t i = 0; i < ADA_COUNT(files); i++) {
+        put("work/src", files[i].path, files[i].text);
+    }
+    if (with_old_output) {
+        put("work/out", files[0].path, files[0].text);
+    }
+    put("work/sdk/include", "musa_runtime.h", "int musaFree(void *);\n");
+    assert_int_equal(symlink("../../src/k.cu", "work/src/sub/link"), 0);
+}
+
+/* Does all that the command does. Returns what it found, or 0 if it told of a failure. */
+static size_t run(ada_job_mode mode) {
+    static const char rules[] = "replace mine => yours\ninclude a.h => b.h\n";
+    ada_excludes excludes = {0};
+    ada_excludes_add_list(&excludes, "skipped.*,$HOME/elsewhere");
+    ada_porter *porter = ada_porter_new();
+    ada_job job = {mode, porter, "work/src", "work/out", &excludes, (const char *[]){"work"}, 1, 1};
+    ada_report report = {0};
+    size_t found = porter && !excludes.patterns.failed &&
+                   ada_porter_add_rules(porter, rules, strlen(rules), NULL) == ADA_OK &&
+                   ada_porter_use_sdk(porter, "work/sdk") == ADA_OK &&
+                   ada_job_run(&job, &report) == ADA_OK;
+    for (size_t i = 0; found && ada_report_at(&report, i); i++) {
+        const ada_outcome *each = ada_report_at(&report, i);
+        found = each->failed ? 0 : found + each->findings.list.length + each->text.length;
+    }
+    ada_report_free(&report);
+    ada_porter_free(porter);
+    ada_buffer_free(&excludes.patterns);
+    return found;
+}
+
+/* Each file must be its port or, unless `done`, its old self or (in an output) not there. */
+static void expect_whole(const char *folder, bool done) {
+    for (size_t i = 0; i < ADA_COUNT(files); i++) {
+        char path[PATH_MAX];
+        ada_buffer text = {0};
+        assert_int_equal(ada_path_join(path, folder, files[i].path), ADA_OK);
+        if (ada_read_file(path, &text, NULL) != ADA_OK) {
+            assert_true(!done && strcmp(folder, "work/out") == 0);
+        } else if (done || strcmp(text.data, files[i].text) != 0) {
+            assert_string_equal(text.data, files[i].ported ? files[i].ported : files[i].text);
+        }
+        ada_buffer_free(&text);
+    }
+}
+
+static int refuse_draft(const char *path, const struct stat *info, int type, struct FTW *place) {
+    (void)info;
+    return type == FTW_F && ada_is_draft_name(path + place->base);
+}
+
+/* Returns whether the fault struck. */
+static bool run_until_killed(ada_job_mode mode) {
+    pid_t child = fork();
+    if (child == 0) {
+        armed = KILLED;
+        _exit(!run(mode));
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
+    return status != 0;
+}
+
+static void try_each(fault kind, ada_job_mode mode, bool with_old_output, long at_least) {
+    const char *written = mode == ADA_JOB_COPY ? "work/out" : "work/src";
+    bool writes = mode == ADA_JOB_COPY || mode == ADA_JOB_IN_PLACE;
+    make_files(with_old_output);
+    size_t expected = run(mode);
+    assert_true(expected > 1);
+    long turn = 0;
+    for (bool struck = true; struck; turn++) {
+        make_files(with_old_output);
+        countdown = turn;
+        if (kind == KILLED) {
+            struck = run_until_killed(mode);
+        } else {
+            armed = kind;
+            size_t found = run(mode);
+            armed = NO_FAULT;
+            struck = countdown < 0;
+            assert_int_equal(found, struck ? 0 : expected);
+            assert_int_equal(nftw("work", refuse_draft, 8, FTW_PHYS), 0);
+        }
+        expect_whole(written, writes && !struck);
+        /* The next run must finish the job. */
+        assert_true(run(mode));
+        expect_whole(written, writes);
+    }
+    assert_true(turn > at_least);
+}
+
+static void each_allocation_may_fail(void **state) {
+    (void)state;
+    for (ada_job_mode mode = ADA_JOB_CHECK; mode <= ADA_JOB_COPY; mode++) {
+        try_each(NO_MEMORY, mode, false, 40);
+    }
+}
+
+static void the_disk_may_fill_at_each_write(void **state) {
+    (void)state;
+    try_each(DISK_FULL, ADA_JOB_IN_PLACE, false, 6);
+    try_each(DISK_FULL, ADA_JOB_COPY, false, 6);
+    try_each(DISK_FULL, ADA_JOB_COPY, true, 6);
+}
+
+static void the_process_may_be_killed_at_each_write(void **state) {
+    (void)state;
+    try_each(KILLED, ADA_JOB_IN_PLACE, false, 6);
+    try_each(KILLED, ADA_JOB_COPY, false, 6);
+    try_each(KILLED, ADA_JOB_COPY, true, 6);
+}
+
+static int enter_scratch(void **state) {
+    (void)state;
+    const char *temporary = getenv("TMPDIR");
+    ada_path_join(scratch, temporary ? temporary : "/tmp", "torchada-faults-XXXXXX");
+    return mkdtemp(scratch) ? chdir(scratch) : -1;
+}
+
+static int leave_scratch(void **state) {
+    (void)state;
+    remove_tree(scratch);
+    return 0;
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(the_disk_may_fill_at_each_write),
+        cmocka_unit_test(the_process_may_be_killed_at_each_write),
+    };
+    return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
+}
