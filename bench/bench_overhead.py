@@ -10,10 +10,10 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
-from measure import machine, stopwatch
+from measure import compare, machine, stopwatch
 
 TARGET_RATIO, TARGET_IMPORT_MS = 1.05, 50
-ROUNDS, IMPORTS = 60, 7
+ROUNDS, IMPORTS = 150, 5
 
 STATEMENTS = (
     'torch.device("cuda")',
@@ -55,9 +55,10 @@ def compare_calls() -> None:
         torchada.apply_patches()
     print(f"{'':<34}{'adapter':>10}{'direct':>11}{'ratio':>8}")
     for index, statement in enumerate(STATEMENTS):
-        ours, theirs = (min(row[index] for row in rows) for rows in (with_adapter, without))
-        figures = f"{ours:>7.0f} ns{theirs:>8.0f} ns{ours / theirs:>8.2f}"
-        report(statement, figures, ours / theirs <= TARGET_RATIO)
+        ours, theirs, ratio = compare(
+            [row[index] for row in with_adapter], [row[index] for row in without]
+        )
+        report(statement, f"{ours:>7.0f} ns{theirs:>8.0f} ns{ratio:>8.2f}", ratio <= TARGET_RATIO)
 
 
 def time_import() -> None:

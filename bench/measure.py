@@ -1,9 +1,10 @@
-"""Timing for comparisons on a busy machine: contenders take turns, and each keeps its best."""
+"""Timing for comparisons on a busy machine: the contenders take turns, in short bursts."""
 
 import platform
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 
@@ -22,3 +23,8 @@ def stopwatch(statement: str, namespace: dict[str, Any]) -> Callable[[], float]:
     once = min(timer.repeat(5, 20)) / 20
     calls = max(10, int(0.0005 / once))
     return lambda: min(timer.repeat(5, calls)) / calls * 1e9
+
+
+def compare(first: Sequence[float], second: Sequence[float]) -> tuple[float, float, float]:
+    """The median of each, and of their ratios turn by turn, which a drifting clock leaves alone."""
+    return median(first), median(second), median(a / b for a, b in zip(first, second, strict=True))

@@ -19,6 +19,9 @@ class Platform(enum.Enum):
     CPU = "cpu"
 
 
+_CUDA, _MUSA, _CPU = Platform  # reading a member from its enum is slow
+
+
 def _mirror_before_start() -> None:
     before = os.environ.get("MUSA_VISIBLE_DEVICES")
     boot.mirror_visible_devices()
@@ -59,10 +62,10 @@ def load_musa() -> bool:
 
 @functools.cache
 def detect_platform() -> Platform:
+    if (forced := boot.forced_platform()) in ("cuda", "cpu"):
+        return Platform(forced)
     if load_musa():
         return Platform.MUSA
-    if forced := boot.forced_platform():
-        return Platform(forced)
     try:
         import torch
     except ImportError:
@@ -71,15 +74,15 @@ def detect_platform() -> Platform:
 
 
 def is_musa_platform() -> bool:
-    return detect_platform() is Platform.MUSA
+    return detect_platform() is _MUSA
 
 
 def is_cuda_platform() -> bool:
-    return detect_platform() is Platform.CUDA
+    return detect_platform() is _CUDA
 
 
 def is_cpu_platform() -> bool:
-    return detect_platform() is Platform.CPU
+    return detect_platform() is _CPU
 
 
 def get_platform() -> Platform:

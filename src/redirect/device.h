@@ -9,9 +9,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Switches the redirect on. `library` is the loaded library that defines the constructor; `from`
- * and `to` are its c10::DeviceType values. Returns NULL, or the cause of a failure, after which
- * nothing is redirected. */
+/* Switches the redirect on. `library` is the loaded library that defines the constructor, and it
+ * knows "musa" already; `from` and `to` are its c10::DeviceType values. Returns NULL, or the cause
+ * of a failure, after which nothing is redirected. */
 const char *ada_redirect_install(const char *library, int8_t from, int8_t to);
 
 /* Extends the redirect, if it is on, to libraries loaded since. Returns NULL or the cause. */

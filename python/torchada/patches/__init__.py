@@ -23,6 +23,7 @@ _CONCERNS = (
     "profiler",
     "compiler",
     "notices",
+    "hub_kernels",
     "extensions",
     "serving",
 )

@@ -11,15 +11,15 @@ from .changes import Changes
 from .registry import patch
 
 _TYPES = torch._C._autograd.DeviceType
+_SAMPLES = {"cuda": "musa", "cuda:1": "musa:1", "cuda:10": "musa:10", "cpu": "cpu"}
 
 
 def _check_redirect() -> None:
-    musa = torch.device("musa", 1)
-    if _C.device_type_code(musa) != _TYPES.PrivateUse1.value:
+    if _C.device_type_code(torch.device("musa")) != _TYPES.PrivateUse1.value:
         raise RuntimeError("torch.device is not laid out as expected")
     # One parser lies in libtorch_python and the other in libtorch_cpu.
     for parse in (torch.device, torch.ops.aten.device):
-        if parse("cuda:1") != musa or parse("cpu").type != "cpu":
+        if [str(parse(name)) for name in _SAMPLES] != list(_SAMPLES.values()):
             raise RuntimeError(f"{parse} does not go through the redirect")
     try:
         torch.device("cuda:x")

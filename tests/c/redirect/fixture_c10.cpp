@@ -3,7 +3,13 @@
 
 #include <stdexcept>
 
-c10::Device::Device(const std::string &text) : type(text == "cuda" ? CUDA : CPU), index(7) {
+c10::Device::Device(const std::string &text) : type(CPU), index(7) {
+    if (text.rfind("cuda", 0) == 0 || text.rfind("musa", 0) == 0) {
+        type = text[0] == 'c' ? CUDA : MUSA;
+    }
+    if (text.size() > 5) {
+        index = static_cast<int8_t>(std::stoi(text.substr(5)));
+    }
     if (text == "bad") {
         throw std::runtime_error("bad device");
     }

@@ -45,6 +45,8 @@ static void every_kind_of_slot_is_redirected_and_restored(void **state) {
         assert_null(install(i % 2));
         assert_int_equal(parse(library, "cuda"), ON_MUSA);
         assert_int_equal(parse(library, "cuda"), ON_MUSA); /* lazy binding did not take it back */
+        assert_int_equal(parse(library, "cuda:3"), MUSA * 100 + 3);
+        assert_int_equal(parse(library, "cuda:12"), MUSA * 100 + 12);
         assert_int_equal(parse(library, "cpu"), ON_CPU);
         assert_int_equal(parse(library, "bad"), THREW);
         assert_null(ada_redirect_undo());

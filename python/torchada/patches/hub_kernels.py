@@ -1,0 +1,26 @@
+"""Hugging Face's `kernels`, through which transformers passes each model that it loads."""
+
+import inspect
+import sys
+from collections.abc import Callable
+
+from .changes import Changes
+from .registry import patch
+
+
+def _validate(original: Callable[[str], None], device_type: str) -> None:
+    if device_type != "musa":
+        original(device_type)
+
+
+@patch(
+    "Hugging Face kernels",
+    "It refuses a device that it has no kernels for, where the layers' own code would do.",
+    after="kernels",
+)
+def hub_kernels(changes: Changes) -> None:
+    # The module that defines it has moved between releases, and other packages have this name.
+    kernelize = inspect.unwrap(getattr(sys.modules["kernels"], "kernelize", _validate))
+    home = sys.modules.get(kernelize.__module__)
+    if hasattr(home, "_validate_device_type"):
+        changes.wrap(home, "_validate_device_type", _validate)
