@@ -21,10 +21,6 @@ typedef struct {
     char sdk[PATH_MAX];
 } job;
 
-static bool is_one_of(const char *word, const char *list) {
-    return ada_text_in(word, strlen(word), list);
-}
-
 static int refuse(const char *text, const char *subject) {
     fprintf(stderr, "mcc: error: %s: '%s'\n", text, subject);
     return 1;
@@ -32,7 +28,7 @@ static int refuse(const char *text, const char *subject) {
 
 /* One target is compiled: the simulated card's, if it is among those asked for. */
 static int add_target(job *self, const char *name) {
-    if (!is_one_of(name, "mp_10 mp_21 mp_22 mp_31 mp_32")) {
+    if (!ada_word_in(name, "mp_10 mp_21 mp_22 mp_31 mp_32")) {
         return refuse("unsupported MUSA gpu architecture", name);
     }
     if (self->arch != ADA_SIM_ARCH) {
@@ -43,7 +39,7 @@ static int add_target(job *self, const char *name) {
 
 /* Options that tune a card's code, or clang's warnings. */
 static bool means_nothing_here(const char *word) {
-    return is_one_of(word, "-mtgpu -mllvm -Xclang") || ada_after(word, "-Od") ||
+    return ada_word_in(word, "-mtgpu -mllvm -Xclang") || ada_after(word, "-Od") ||
            ada_after(word, "-fmusa-") || ada_after(word, "-fgpu-") ||
            ada_after(word, "--musa-path=") || ada_after(word, "-Wno-error=");
 }
@@ -56,7 +52,7 @@ static ada_words *list_for(job *self, const char *word) {
         bool source = ada_suffix_in(word, "mu muh cu c cc cpp cxx") || !word[1];
         return source ? &self->sources : &self->linker;
     }
-    if (strchr("lL", word[1]) || ada_after(word, "-Wl,") || is_one_of(word, "-shared -Xlinker")) {
+    if (strchr("lL", word[1]) || ada_after(word, "-Wl,") || ada_word_in(word, "-shared -Xlinker")) {
         return &self->linker;
     }
     return strchr("IDUMi", word[1]) ? &self->preprocessor : &self->common;
@@ -68,21 +64,22 @@ static int read_arguments(job *self, char **next) {
         const char *word = *next++;
         const char *target = ada_after(word, "--offload-arch=");
         target = target ? target : ada_after(word, "--cuda-gpu-arch=");
-        bool paired = is_one_of(word, "-o -x -I -D -U -L -l -MF -MT -MQ -include -isystem -iquote "
-                                      "-idirafter -imacros -mllvm -Xclang -Xlinker");
+        bool paired =
+            ada_word_in(word, "-o -x -I -D -U -L -l -MF -MT -MQ -include -isystem -iquote "
+                              "-idirafter -imacros -mllvm -Xclang -Xlinker");
         const char *value = paired ? *next++ : "";
         if (!value) {
             status = refuse("argument is missing", word);
         } else if (target) {
             status = add_target(self, target);
-        } else if (is_one_of(word, "-o")) {
+        } else if (ada_word_in(word, "-o")) {
             self->output = value;
-        } else if (is_one_of(word, "-x")) {
-            self->all_musa = is_one_of(value, "musa");
-            status = is_one_of(value, "musa c++") ? 0 : refuse("language not recognized", value);
-        } else if (is_one_of(word, "-c -S -E -M -MM -fsyntax-only")) {
+        } else if (ada_word_in(word, "-x")) {
+            self->all_musa = ada_word_in(value, "musa");
+            status = ada_word_in(value, "musa c++") ? 0 : refuse("language not recognized", value);
+        } else if (ada_word_in(word, "-c -S -E -M -MM -fsyntax-only")) {
             self->stop = word;
-        } else if (is_one_of(word, "-dlink")) {
+        } else if (ada_word_in(word, "-dlink")) {
             self->device_link = true;
         } else {
             ada_words_add(list_for(self, word), word);
@@ -111,11 +108,6 @@ static int run_host(const job *self, const char *text, const ada_words *more, co
     return status;
 }
 
-static int stem_length(const char *path) {
-    const char *dot = strrchr(basename(path), '.');
-    return (int)(dot ? (size_t)(dot - path) : strlen(path));
-}
-
 static void add_preprocessing(const job *self, bool musa, const char *object, ada_words *words) {
     const ada_words *given = &self->preprocessor;
     if (musa) {
@@ -126,7 +118,7 @@ static void add_preprocessing(const job *self, bool musa, const char *object, ad
     ada_words_format(words, "-isystem%s/include", self->sdk);
     if (object && (ada_words_have(given, "-MD") || ada_words_have(given, "-MMD"))) {
         if (!ada_words_have(given, "-MF")) {
-            ada_words_format(words, "-MF%.*s.d", stem_length(object), object);
+            ada_words_format(words, "-MF%.*s.d", ada_stem_length(object), object);
         }
         if (!ada_words_have(given, "-MT") && !ada_words_have(given, "-MQ")) {
             ada_words_format(words, "-MQ%s", object);
@@ -142,7 +134,7 @@ static int compile(job *self, const char *source, const char *stop, const char *
     ada_words words = {0};
     ada_buffer expanded = {0};
     ada_buffer rewritten = {0};
-    bool text_only = is_one_of(stop, "-E -M -MM");
+    bool text_only = ada_word_in(stop, "-E -M -MM");
     add_preprocessing(self, musa, text_only ? NULL : object, &words);
     ada_words_add(&words, text_only ? stop : "-E");
     ada_words_add(&words, source);
@@ -171,8 +163,8 @@ static int compile_each(job *self) {
     ADA_EACH_WORD(source, &self->sources) {
         const char *name = basename(*source);
         const char *output = self->output;
-        if (!output && is_one_of(self->stop, "-c -S")) {
-            output = ada_words_format(&self->pool, "%.*s.%c", stem_length(name), name,
+        if (!output && ada_word_in(self->stop, "-c -S")) {
+            output = ada_words_format(&self->pool, "%.*s.%c", ada_stem_length(name), name,
                                       self->stop[1] == 'c' ? 'o' : 's');
         }
         status = status ? status : compile(self, *source, self->stop, output);
@@ -198,7 +190,7 @@ static int compile_and_link(job *self) {
 }
 
 static int run(job *self, char **argv) {
-    if (argv[1] && is_one_of(argv[1], "--version")) {
+    if (argv[1] && ada_word_in(argv[1], "--version")) {
         puts("mcc (torchada's simulator) " ADA_VERSION "\nIts kernels run on the CPU.");
         return 0;
     }

@@ -25,7 +25,7 @@ static bool is_word(const piece *at, const char *any_of) {
     return at->token.kind == ADA_TOKEN_WORD && ada_token_in(at->token, any_of);
 }
 
-static bool is_triple(const piece *at, char punct) {
+static bool is_triple(const piece *at, uint8_t punct) {
     return at->token.punct == punct && at[1].token.punct == punct && at[2].token.punct == punct &&
            at[2].token.text == at->token.text + 2;
 }

@@ -2,7 +2,9 @@
  *
  * The work happens in each Python process that inherits them, through torchada.pth. */
 #include "cli/cli.h"
+#include "cli/nvcc.h"
 #include "cli/python.h"
+#include "driver/environment.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -10,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 static const char help[] =
@@ -20,7 +23,7 @@ static const char help[] =
     "Usage: torchada run [OPTIONS] (SCRIPT.py | -m MODULE | COMMAND) [ARGS...]\n"
     "\n"
     "Runs a program with the adapter on, in it and in every Python process that it starts.\n"
-    "The exit status is the program's.\n"
+    "Builds that it starts find 'torchada nvcc' as nvcc. The exit status is the program's.\n"
     "\n"
     "Options:\n"
     "  --sim           use the simulated card, which needs no GPU\n"
@@ -53,13 +56,22 @@ static bool has_nvidia_driver(void) {
            access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0;
 }
 
-/* Refuses to start a program that would fall back to the CPU without a word. */
-static int check_host(void) {
+static bool is_forced_off_musa(void) {
+    const char *platform = getenv("TORCHADA_PLATFORM");
+    return platform && (strcasecmp(platform, "cuda") == 0 || strcasecmp(platform, "cpu") == 0);
+}
+
+/* Refuses to start a program that would fall back to the CPU without a word. On a MUSA host, and
+ * no other, our nvcc takes the place of NVIDIA's. */
+static int prepare_host(void) {
     const char *python = ada_python_path();
     int answer = ada_python_ask("import _torchada_boot; _torchada_boot.probe()");
     if (answer < 0) {
         return ada_cli_error(ADA_EXIT_FAILED, "no-python", "cannot run %s: %s", python,
                              strerror(errno));
+    }
+    if (answer == PROBE_READY && !is_forced_off_musa()) {
+        return ada_cli_use_package(ada_environment_expose_toolkit);
     }
     if (answer == PROBE_READY || (answer == PROBE_NO_MUSA && has_nvidia_driver())) {
         return ADA_EXIT_OK;
@@ -128,6 +140,6 @@ int ada_cli_run(int argc, char **argv) {
         return ada_cli_error(ADA_EXIT_FAILED, "environment", "cannot set the environment: %s",
                              strerror(errno));
     }
-    int status = check_host();
+    int status = prepare_host();
     return status == ADA_EXIT_OK ? become(argv + next) : status;
 }

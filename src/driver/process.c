@@ -1,13 +1,13 @@
 #include "driver/process.h"
 
 #include "base/file.h"
-#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -74,13 +74,14 @@ int ada_process_run(const ada_words *command, ada_process_options options) {
 }
 
 bool ada_process_find(const char *name, char path[PATH_MAX]) {
-    for (const char *entry = getenv("PATH"); entry && *entry;) {
+    for (const char *entry = getenv("PATH"); entry;) {
+        const char *colon = strchr(entry, ':');
         int length = (int)strcspn(entry, ":");
-        if (snprintf(path, PATH_MAX, "%.*s/%s", length, entry, name) < PATH_MAX && length &&
+        if (length && snprintf(path, PATH_MAX, "%.*s/%s", length, entry, name) < PATH_MAX &&
             access(path, X_OK) == 0) {
             return true;
         }
-        entry += length + (entry[length] == ':');
+        entry = colon ? colon + 1 : NULL;
     }
     return false;
 }
@@ -103,8 +104,7 @@ void ada_process_add_host_compiler(ada_words *command) {
     ada_words_split(&words, chosen ? chosen : "", " ");
     bool usable = ada_words_count(&words);
     ADA_EACH_WORD(word, &words) {
-        const char *name = basename(*word);
-        usable &= !ada_text_in(name, strlen(name), "nvcc mcc");
+        usable = usable && !ada_word_in(basename(*word), "nvcc mcc");
     }
     if (usable) {
         ada_words_extend(command, &words);

@@ -1,5 +1,7 @@
 #include "driver/words.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,4 +84,13 @@ void ada_words_free(ada_words *self) {
 const char *ada_after(const char *word, const char *prefix) {
     size_t length = strlen(prefix);
     return strncmp(word, prefix, length) == 0 ? word + length : NULL;
+}
+
+bool ada_word_in(const char *word, const char *list) {
+    return ada_text_in(word, strlen(word), list);
+}
+
+int ada_stem_length(const char *path) {
+    const char *dot = strrchr(basename(path), '.');
+    return (int)(dot ? (size_t)(dot - path) : strlen(path));
 }

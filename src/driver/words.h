@@ -31,11 +31,16 @@ bool ada_words_have(const ada_words *self, const char *prefix);
 
 void ada_words_free(ada_words *self);
 
-#define ADA_EACH_WORD(word, words)                            \
-    for (char *const *word = ada_words_array(words); *(word); \
-         (word)++) // NOLINT(bugprone-macro-parentheses)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `word`
+#define ADA_EACH_WORD(word, words) for (char *const *word = ada_words_array(words); *word; word++)
 
 /* What follows `prefix` in `word`, or NULL if it does not start so. */
 const char *ada_after(const char *word, const char *prefix);
+
+/* Holds if the word is one of those in `list`, which single spaces divide. */
+bool ada_word_in(const char *word, const char *list);
+
+/* The length of a path without its suffix. */
+int ada_stem_length(const char *path);
 
 #endif

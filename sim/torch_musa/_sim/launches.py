@@ -8,5 +8,5 @@ musart.ada_sim_launch_count.restype = c_uint64
 
 
 def count() -> int:
-    """How many kernels that mcc compiled have run in this process. torch's own operators are none."""
+    """How many kernels that mcc compiled have run in this process."""
     return musart.ada_sim_launch_count()

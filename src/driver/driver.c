@@ -1,0 +1,161 @@
+#include "driver/driver.h"
+
+#include "base/file.h"
+#include "driver/steps.h"
+#include "driver/toolchain.h"
+#include "names/names.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char help[] =
+    "Example:\n"
+    "  torchada nvcc -O3 -arch=sm_80 -c kernel.cu -o kernel.o\n"
+    "\n"
+    "Usage: torchada nvcc [OPTIONS] FILE...\n"
+    "\n"
+    "Takes nvcc's command line and builds for MUSA. Each source, and the project's headers that "
+    "it\n"
+    "includes, is ported into torchada's cache and compiled there. No source is changed. Under\n"
+    "'torchada run' this is the nvcc on PATH. The exit status is the compiler's.\n"
+    "\n"
+    "Options, besides nvcc's and mcc's:\n"
+    "  --torchada-rules=FILE   add a rule file, as TORCHADA_RULES does\n"
+    "  --torchada-incremental  skip the work if the output is up to date\n"
+    "  --torchada-host=CXX     as the first option: stand in for this host compiler, not for nvcc\n"
+    "  --torchada-target       print the targets\n"
+    "\n"
+    "Of nvcc's, --dryrun and --verbose show the commands, and --keep leaves the ported copies.\n"
+    "The target comes from MTGPU_TARGET, TORCH_MUSA_ARCH_LIST or the card; the SDK from "
+    "MUSA_HOME.\n";
+
+static const char *version_macro(const char *name) {
+    return ada_name_musa(ada_names_find(name, strlen(name)));
+}
+
+/* Build scripts parse the last line. It gives the release that ported code sees in its macros. */
+static int print_version(void) {
+    const char *major = version_macro("__CUDACC_VER_MAJOR__");
+    const char *minor = version_macro("__CUDACC_VER_MINOR__");
+    printf("nvcc: torchada " ADA_VERSION ", which builds CUDA sources for MUSA\n"
+           "Cuda compilation tools, release %s.%s, V%s.%s.%s\n",
+           major, minor, major, minor, version_macro("__CUDACC_VER_BUILD__"));
+    return 0;
+}
+
+static int print_targets(void) {
+    ada_words targets = {0};
+    int status = ada_toolchain_targets(&targets);
+    ADA_EACH_WORD(target, &targets) {
+        puts(*target);
+    }
+    ada_words_free(&targets);
+    return status;
+}
+
+static int add_rules(ada_porter *porter, const char *name) {
+    ada_buffer file = {0};
+    const char *text = ada_bundled_rules(name);
+    ada_rule_error error = {0, ""};
+    ada_status status = text ? ADA_OK : ada_read_file(name, &file, NULL);
+    if (status == ADA_OK) {
+        status = ada_porter_add_rules(porter, text ? text : file.data,
+                                      text ? strlen(text) : file.length, &error);
+    }
+    if (status == ADA_BAD_RULE) {
+        fprintf(stderr, "%s:%zu:1: error: %s [bad-rule]\n", name, error.line, error.reason);
+    } else if (status != ADA_OK) {
+        ada_driver_error(0, "cannot-read", "cannot read the rules in '%s': %s", name,
+                         ada_status_text(status));
+    }
+    ada_buffer_free(&file);
+    return status == ADA_OK ? 0 : ADA_DRIVER_USAGE;
+}
+
+static int set_up_porter(ada_build *self) {
+    self->porter = ada_porter_new();
+    ada_excludes_add_list(&self->excludes, getenv("TORCHADA_EXCLUDE_DIRS"));
+    if (!self->porter || self->excludes.patterns.failed || self->request.rules.list.failed) {
+        return ada_driver_error(ADA_DRIVER_FAILED, "no-memory", "out of memory");
+    }
+    int status = 0;
+    ADA_EACH_WORD(name, &self->request.rules) {
+        status = status ? status : add_rules(self->porter, *name);
+    }
+    return status;
+}
+
+static int compile_each(ada_build *self) {
+    ada_request *request = &self->request;
+    int status = 0;
+    const ada_flag *flag;
+    ADA_EACH_FLAG(flag, request) {
+        if (status || flag->kind != ADA_FLAG_INPUT) {
+            continue;
+        }
+        const char *name = basename(flag->text);
+        const char *output = request->output;
+        if (!output && ada_word_in(request->stop, "-c -S")) {
+            output = ada_words_format(&request->pool, "%.*s.%c", ada_stem_length(name), name,
+                                      request->stop[1] == 'c' ? 'o' : 's');
+        }
+        status = ada_is_source(self, flag->text)
+                     ? ada_step_compile(self, flag->text, request->stop, output)
+                     : ada_driver_error(ADA_DRIVER_USAGE, "usage",
+                                        "'%s' is not a source, and %s links nothing", flag->text,
+                                        request->stop);
+    }
+    return status;
+}
+
+static bool is_same_file(const char *path, const char *other_path) {
+    struct stat one;
+    struct stat other;
+    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+static int build(ada_build *self) {
+    const ada_request *request = &self->request;
+    size_t inputs = 0;
+    const ada_flag *flag;
+    ADA_EACH_FLAG(flag, request) {
+        inputs += flag->kind == ADA_FLAG_INPUT;
+        if (flag->kind == ADA_FLAG_INPUT && request->output &&
+            is_same_file(flag->text, request->output)) {
+            return ada_driver_error(ADA_DRIVER_USAGE, "usage", "the output '%s' is also an input",
+                                    request->output);
+        }
+    }
+    if (!inputs) {
+        return ada_driver_error(ADA_DRIVER_USAGE, "usage",
+                                "no input files; see 'torchada nvcc --help'");
+    }
+    if (inputs > 1 && request->stop && request->output) {
+        return ada_driver_error(ADA_DRIVER_USAGE, "usage", "%s with -o takes one source, not %zu",
+                                request->stop, inputs);
+    }
+    int status = set_up_porter(self);
+    return status ? status : request->stop ? compile_each(self) : ada_step_link(self);
+}
+
+static int answer(ada_build *self) {
+    if (ada_request_has(&self->request, "--help")) {
+        return fputs(help, stdout) < 0;
+    }
+    if (ada_request_has(&self->request, "--version")) {
+        return print_version();
+    }
+    return ada_request_has(&self->request, "--torchada-target") ? print_targets() : build(self);
+}
+
+int ada_driver_main(char *const *arguments) {
+    ada_build self = {0};
+    int status = ada_request_read(&self.request, arguments);
+    status = status ? status : answer(&self);
+    ada_buffer_free(&self.excludes.patterns);
+    ada_porter_free(self.porter);
+    ada_request_free(&self.request);
+    return status;
+}

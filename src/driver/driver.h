@@ -1,0 +1,9 @@
+/* `torchada nvcc`: takes nvcc's command line, and builds for MUSA. */
+#ifndef ADA_DRIVER_DRIVER_H
+#define ADA_DRIVER_DRIVER_H
+
+/* `arguments` end in NULL. Prints its own messages, and returns the exit status: the compiler's,
+ * or 1 for a failure of its own, or 2 for a wrong call. */
+int ada_driver_main(char *const *arguments);
+
+#endif

@@ -1,0 +1,128 @@
+#include "driver/steps.h"
+
+#include "base/text.h"
+#include "driver/depfile.h"
+#include "driver/toolchain.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static bool is_nvidia_folder(const ada_flag *flag, ada_words *pool) {
+    return ada_word_in(flag->text, "-L") &&
+           access(ada_words_format(pool, "%s/libcudadevrt.a", flag->value), F_OK) == 0;
+}
+
+/* Adds the files in the order given, with the linker's options among them unless `files_only`. */
+static int add_inputs(const ada_build *self, ada_shadow *shadow, bool files_only,
+                      ada_words *command, ada_words *files) {
+    const ada_flag *flag;
+    int status = 0;
+    ADA_EACH_FLAG(flag, &self->request) {
+        if (flag->kind == ADA_FLAG_INPUT && !status) {
+            const char *file = flag->text;
+            if (ada_is_source(self, file)) {
+                const char *name = ada_words_format(&shadow->pool, "%zu.o", ada_words_count(files));
+                file = ada_shadow_scratch(shadow, name);
+                status = ada_step_compile(self, flag->text, "-c", file);
+            }
+            ada_words_add(command, ada_words_add(files, file));
+        } else if (flag->kind == ADA_FLAG_LINK && !files_only &&
+                   !is_nvidia_folder(flag, &shadow->pool)) {
+            ada_flag_add(flag, command);
+        }
+    }
+    return status;
+}
+
+static int make_archive(const ada_build *self, ada_shadow *shadow, const char *output,
+                        ada_words *command, ada_words *files) {
+    ada_words_split(command, "ar crs", " ");
+    const char *made = ada_words_add(command, ada_shadow_scratch(shadow, "output"));
+    int status = add_inputs(self, shadow, true, command, files);
+    status = status ? status : ada_toolchain_run(&self->request, command);
+    return status || ada_request_has(&self->request, "--dryrun")
+               ? status
+               : ada_step_check_write(ada_publish(made, output), output);
+}
+
+/* Only mcc can join device code across files. */
+static int add_linker(const ada_request *request, ada_words *command) {
+    bool device = ada_request_has(request, "--device-link -fgpu-rdc");
+    int status = device ? ada_toolchain_add_mcc(command) : 0;
+    if (!device) {
+        ada_toolchain_add_host(request, command);
+    }
+    const ada_flag *flag;
+    ADA_EACH_FLAG(flag, request) {
+        if ((flag->kind == ADA_FLAG_COMMON || (flag->kind == ADA_FLAG_DEVICE && device)) &&
+            !ada_flag_is_about_output(flag) &&
+            !ada_word_in(flag->text, "-I -D -U -MT -MQ -isystem -iquote -idirafter -include")) {
+            ada_flag_add(flag, command);
+        }
+    }
+    if (ada_request_has(request, "--device-link")) {
+        ada_words_add(command, "-dlink");
+    }
+    return status || !device ? status : ada_toolchain_add_targets(request, command);
+}
+
+/* nvcc links the runtime unasked, and statically: a program needs no search path to start. */
+static void add_runtime(const ada_request *request, ada_words *pool, ada_words *command) {
+    const char *folder = ada_musa_libraries(pool);
+    if (folder) {
+        ada_words_format(command, "-L%s", folder);
+        ada_words_split(command, "-Xlinker -rpath -Xlinker", " ");
+        ada_words_add(command, folder);
+    }
+    if (!request->host_dialect) {
+        /* -ccbin may name a C compiler. */
+        ada_words_split(command, "-lmusart -lstdc++ -lm", " ");
+    }
+}
+
+static int make_binary(const ada_build *self, ada_shadow *shadow, const char *output,
+                       ada_words *command, ada_words *files) {
+    const ada_request *request = &self->request;
+    int status = add_linker(request, command);
+    status = status ? status : add_inputs(self, shadow, false, command, files);
+    add_runtime(request, &shadow->pool, command);
+    bool incremental =
+        ada_request_has(request, "--torchada-incremental") && !ada_request_has(request, "--dryrun");
+    uint64_t key = ada_stamp_hash_command(ADA_HASH_START, command);
+    if (status || (incremental && ada_stamp_holds(output, key))) {
+        return status;
+    }
+    status = ada_step_make(self, shadow, command, output);
+    return status || !incremental
+               ? status
+               : ada_step_check_write(ada_stamp_write(output, key, files), output);
+}
+
+int ada_step_link(const ada_build *self) {
+    const ada_request *request = &self->request;
+    bool archive = ada_request_has(request, "--lib");
+    const char *output = archive                                     ? "a.a"
+                         : ada_request_has(request, "--device-link") ? "a_dlink.o"
+                                                                     : "a.out";
+    output = request->output ? request->output : output;
+    bool compiles = false;
+    const ada_flag *flag;
+    ADA_EACH_FLAG(flag, request) {
+        compiles = compiles || (flag->kind == ADA_FLAG_INPUT && ada_is_source(self, flag->text));
+    }
+    if (!compiles) {
+        ada_request_report_dropped(request);
+    }
+    ada_shadow shadow;
+    int status = ada_shadow_open(&shadow, "", output);
+    if (status) {
+        return status;
+    }
+    ada_words command = {0};
+    ada_words files = {0};
+    status = (archive ? make_archive : make_binary)(self, &shadow, output, &command, &files);
+    ada_words_free(&files);
+    ada_words_free(&command);
+    ada_shadow_close(&shadow, false);
+    return status;
+}

@@ -1,0 +1,143 @@
+#include "driver/request.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int ada_driver_error(int status, const char *id, const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    /* One write, since the compilers of a parallel build share the stream. */
+    fprintf(stderr, "torchada: error: %s [%s]\n", length < 0 ? format : text, id);
+    free(length < 0 ? NULL : text);
+    return status;
+}
+
+static const char stops[] = "-c -S -E -M -MM -fsyntax-only";
+
+static int read_request(ada_request *self, const ada_flag *flag) {
+    const char *rules = ada_after(flag->text, "--torchada-rules=");
+    if (rules) {
+        ada_words_add(&self->rules, rules);
+    } else if (ada_after(flag->text, "--torchada-") &&
+               !ada_word_in(flag->text, "--torchada-incremental --torchada-target")) {
+        return ada_driver_error(ADA_DRIVER_USAGE, "usage",
+                                "unknown option '%s'; see 'torchada nvcc --help'", flag->text);
+    }
+    return 0;
+}
+
+static int read_flag(ada_request *self, const ada_flag *flag) {
+    const char *text = flag->text;
+    if (flag->kind == ADA_FLAG_REFUSED) {
+        return ada_driver_error(ADA_DRIVER_USAGE, "bad-option", "'%s' %s", text, flag->value);
+    }
+    if (flag->kind == ADA_FLAG_DRIVER) {
+        return read_request(self, flag);
+    }
+    if (flag->kind != ADA_FLAG_COMMON) {
+        return 0;
+    }
+    if (ada_word_in(text, stops)) {
+        self->stop = self->stop && ada_word_in(text, "-c") ? self->stop : text;
+    }
+    self->output = ada_word_in(text, "-o") ? flag->value : self->output;
+    self->language = ada_word_in(text, "-x") ? flag->value : self->language;
+    self->depfile = ada_word_in(text, "-MF") ? flag->value : self->depfile;
+    self->depfile_kind = ada_word_in(text, "-MD -MMD") ? text : self->depfile_kind;
+    return 0;
+}
+
+static void add_variable(ada_words *words, const char *name, const char *separators) {
+    const char *value = getenv(name);
+    ada_words_split(words, value ? value : "", separators);
+}
+
+int ada_request_read(ada_request *self, char *const *arguments) {
+    ada_words all = {0};
+    self->host = arguments[0] ? ada_after(arguments[0], "--torchada-host=") : NULL;
+    self->host_dialect = self->host;
+    add_variable(&self->rules, "TORCHADA_RULES", ":");
+    if (!self->host_dialect) {
+        add_variable(&all, "NVCC_PREPEND_FLAGS", " ");
+    }
+    for (arguments += self->host_dialect; *arguments; arguments++) {
+        ada_words_add(&all, *arguments);
+    }
+    if (!self->host_dialect) {
+        add_variable(&all, "NVCC_APPEND_FLAGS", " ");
+    }
+    if (!all.list.failed) {
+        self->flags = ada_flags_translate((const char *const *)ada_words_array(&all),
+                                          self->host_dialect ? ADA_DIALECT_HOST : ADA_DIALECT_NVCC);
+    }
+    ada_words_free(&all);
+    if (!self->flags) {
+        return ada_driver_error(ADA_DRIVER_FAILED, "no-memory", "out of memory");
+    }
+    int status = 0;
+    const ada_flag *flag;
+    ADA_EACH_FLAG(flag, self) {
+        status = status ? status : read_flag(self, flag);
+    }
+    return status;
+}
+
+void ada_request_free(ada_request *self) {
+    ada_flags_free(self->flags);
+    ada_words_free(&self->pool);
+    ada_words_free(&self->rules);
+}
+
+static bool has(const ada_request *self, const char *text, bool whole) {
+    const ada_flag *flag;
+    ADA_EACH_FLAG(flag, self) {
+        if (flag->kind != ADA_FLAG_INPUT && flag->kind != ADA_FLAG_DROPPED &&
+            (whole ? ada_word_in(flag->text, text) : ada_after(flag->text, text) != NULL)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool ada_request_has(const ada_request *self, const char *list) {
+    return has(self, list, true);
+}
+
+bool ada_request_has_prefix(const ada_request *self, const char *prefix) {
+    return has(self, prefix, false);
+}
+
+void ada_request_report_dropped(const ada_request *self) {
+    ada_buffer list = {0};
+    const ada_flag *flag;
+    ADA_EACH_FLAG(flag, self) {
+        if (flag->kind == ADA_FLAG_DROPPED) {
+            ada_buffer_format(&list, "%s'%s'", list.length ? ", " : "", flag->text);
+        }
+    }
+    if (list.length) {
+        fprintf(stderr, "torchada: note: dropped, as mcc has no use for it: %s [dropped-option]\n",
+                list.data);
+    }
+    ada_buffer_free(&list);
+}
+
+bool ada_flag_is_about_output(const ada_flag *flag) {
+    return ada_word_in(flag->text, stops) || ada_word_in(flag->text, "-o -x -MF -MD -MMD -MP");
+}
+
+void ada_flag_add(const ada_flag *flag, ada_words *command) {
+    if (flag->value && *flag->value && ada_word_in(flag->text, "-I -D -U -L -l")) {
+        ada_words_format(command, "%s%s", flag->text, flag->value);
+        return;
+    }
+    ada_words_add(command, flag->text);
+    if (flag->value) {
+        ada_words_add(command, flag->value);
+    }
+}

@@ -1,0 +1,49 @@
+/* A command line, sorted into what the driver has to do. */
+#ifndef ADA_DRIVER_REQUEST_H
+#define ADA_DRIVER_REQUEST_H
+
+#include "driver/words.h"
+#include "torchada_flags.h"
+
+enum { ADA_DRIVER_FAILED = 1, ADA_DRIVER_USAGE = 2 };
+
+typedef struct {
+    ada_flags *flags;
+    ada_words pool;
+    ada_words rules;      /* the names of rule files */
+    const char *output;   /* NULL for the default */
+    const char *stop;     /* -c, -S, -E, -M, -MM or -fsyntax-only; NULL to link */
+    const char *language; /* of -x, which holds for every source, as in nvcc */
+    const char *depfile;
+    const char *depfile_kind; /* -MD or -MMD, or NULL */
+    const char *host;         /* the host's compiler as a command, or NULL for the default */
+    bool host_dialect;
+} ada_request;
+
+/* Prints "torchada: error: TEXT [ID]" and returns `status`. */
+int ada_driver_error(int status, const char *id, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Returns an exit status. Call ada_request_free in any case. */
+int ada_request_read(ada_request *self, char *const *arguments);
+void ada_request_free(ada_request *self);
+
+#define ADA_EACH_FLAG(name, request) \
+    for (size_t index_ = 0; ((name) = ada_flags_at((request)->flags, index_)); index_++)
+
+/* Holds if one of the options in `list` was given, and is not dropped. */
+bool ada_request_has(const ada_request *self, const char *list);
+
+/* The same, for any option that starts with `prefix`. */
+bool ada_request_has_prefix(const ada_request *self, const char *prefix);
+
+/* Says on stderr which options were dropped, if any. */
+void ada_request_report_dropped(const ada_request *self);
+
+/* Holds for the options that say what to write and where, which the driver passes in its own way.
+ */
+bool ada_flag_is_about_output(const ada_flag *flag);
+
+void ada_flag_add(const ada_flag *flag, ada_words *command);
+
+#endif

@@ -1,0 +1,212 @@
+#include "driver/shadow.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "driver/request.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+enum { OPEN_FOLDERS = 32, COPY_BYTES = 1 << 30 };
+
+static const char *cache_folder(ada_words *pool) {
+    const char *chosen = getenv("TORCHADA_CACHE_DIR");
+    const char *base = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (chosen && *chosen) {
+        return chosen;
+    }
+    if (base && *base) {
+        return ada_words_format(pool, "%s/torchada", base);
+    }
+    return home && *home ? ada_words_format(pool, "%s/.cache/torchada", home) : NULL;
+}
+
+static bool make_folders(ada_words *pool, const char *path) {
+    for (const char *slash = path; *path && (slash = strchr(slash + 1, '/'));) {
+        mkdir(ada_words_format(pool, "%.*s", (int)(slash - path), path), 0777);
+    }
+    return mkdir(path, 0777) == 0 || errno == EEXIST;
+}
+
+static int remove_inside(const char *path, const struct stat *info, int type, struct FTW *place) {
+    (void)info, (void)type;
+    if (place->level) {
+        remove(path);
+    }
+    return 0;
+}
+
+static void clear(const ada_shadow *self) {
+    nftw(self->root, remove_inside, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+static bool lock(ada_shadow *self, const char *folder) {
+    for (bool shared = true;; close(self->lock)) {
+        struct stat locked;
+        struct stat named;
+        if (mkdir(folder, 0700) != 0 && errno != EEXIST) {
+            return false;
+        }
+        self->lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        if (self->lock < 0) {
+            if (errno != ENOENT) {
+                return false;
+            }
+        } else if (shared && flock(self->lock, LOCK_EX) != 0) {
+            /* Where the file system has no locks, a folder of its own does as well. */
+            folder = ada_words_format(&self->pool, "%s-%ld", folder, (long)getpid());
+            shared = false;
+        } else if (fstat(self->lock, &locked) == 0 && stat(folder, &named) == 0 &&
+                   locked.st_ino == named.st_ino) { /* else its last owner has removed it */
+            return realpath(folder, self->root);
+        }
+    }
+}
+
+static const char *absolute(ada_shadow *self, const char *path) {
+    return *path == '/' ? path : ada_words_format(&self->pool, "%s/%s", self->current, path);
+}
+
+int ada_shadow_open(ada_shadow *self, const char *input, const char *output) {
+    *self = (ada_shadow){.lock = -1};
+    const char *cache = cache_folder(&self->pool);
+    int status = 0;
+    if (!getcwd(self->current, sizeof self->current)) {
+        status = ada_driver_error(ADA_DRIVER_FAILED, "no-folder",
+                                  "cannot find the current folder: %s", strerror(errno));
+    } else if (!cache) {
+        status = ada_driver_error(ADA_DRIVER_FAILED, "no-cache",
+                                  "there is no home folder for the cache; set TORCHADA_CACHE_DIR");
+    } else {
+        const char *step =
+            ada_words_format(&self->pool, "%s\n%s", absolute(self, input), absolute(self, output));
+        const char *all = ada_words_format(&self->pool, "%s/shadow", cache);
+        uint64_t key = ada_hash(ADA_HASH_START, step, strlen(step));
+        if (make_folders(&self->pool, all) &&
+            lock(self, ada_words_format(&self->pool, "%s/%016" PRIx64, all, key))) {
+            clear(self);
+            return 0;
+        }
+        status = ada_driver_error(ADA_DRIVER_FAILED, "no-cache",
+                                  "cannot write to the cache '%s': %s; set TORCHADA_CACHE_DIR to "
+                                  "a writable folder",
+                                  cache, strerror(errno));
+    }
+    ada_words_free(&self->pool);
+    return status;
+}
+
+static void leave_to_pool(void *text) {
+    (void)text;
+}
+
+void ada_shadow_close(ada_shadow *self, bool keep) {
+    if (!keep) {
+        clear(self);
+        rmdir(self->root);
+    }
+    close(self->lock);
+    tdestroy(self->folders, leave_to_pool);
+    ada_words_free(&self->pool);
+}
+
+const char *ada_shadow_path(ada_shadow *self, const char *path) {
+    return ada_words_format(&self->pool, "%s%s", self->root, absolute(self, path));
+}
+
+const char *ada_shadow_scratch(ada_shadow *self, const char *name) {
+    return ada_words_format(&self->pool, "%s/.%ld-%s", self->root, (long)getpid(), name);
+}
+
+static const char *parent_of(ada_shadow *self, const char *path) {
+    const char *slash = strrchr(path, '/');
+    return ada_words_format(&self->pool, "%.*s", slash ? (int)(slash - path) : 0, path);
+}
+
+static const char *mirror(ada_shadow *self, const char *path, bool folder);
+
+/* Mirrors the last part of a path whose other parts are no links. */
+static const char *mirror_entry(ada_shadow *self, const char *path, bool folder) {
+    char target[PATH_MAX];
+    struct stat info;
+    if (lstat(path, &info) != 0) {
+        return NULL;
+    }
+    if (!S_ISLNK(info.st_mode)) {
+        bool made = !folder || mkdir(ada_shadow_path(self, path), 0700) == 0 || errno == EEXIST;
+        return made ? path : NULL;
+    }
+    const char *real = realpath(path, target) ? mirror(self, target, folder) : NULL;
+    bool made = real && (symlink(ada_words_format(&self->pool, "%s%s", self->root, real),
+                                 ada_shadow_path(self, path)) == 0 ||
+                         errno == EEXIST);
+    return made ? real : NULL;
+}
+
+static int compare(const void *a, const void *b) {
+    return strcmp(a, b);
+}
+
+/* `path` is absolute; the root is "". */
+static const char *mirror(ada_shadow *self, const char *path, bool folder) {
+    const char **known = (const char **)tfind(path, &self->folders, compare);
+    if (known || !*path) {
+        return known ? *known + strlen(path) + 1 : "";
+    }
+    const char *real = mirror(self, parent_of(self, path), true);
+    const char *name = basename(path);
+    if (real && strcmp(name, "..") == 0) {
+        real = parent_of(self, real);
+    } else if (real && *name && strcmp(name, ".") != 0) {
+        real = mirror_entry(self, ada_words_format(&self->pool, "%s/%s", real, name), folder);
+    }
+    if (real && folder) {
+        const char *entry = ada_words_format(&self->pool, "%s%c%s", path, 0, real);
+        if (*entry) {
+            tsearch(entry, &self->folders, compare);
+        }
+    }
+    if (self->pool.list.failed) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    return real;
+}
+
+const char *ada_shadow_mirror_folder(ada_shadow *self, const char *path) {
+    return mirror(self, absolute(self, path), true);
+}
+
+const char *ada_shadow_mirror_file(ada_shadow *self, const char *path) {
+    return mirror(self, absolute(self, path), false);
+}
+
+ada_status ada_publish(const char *finished, const char *path) {
+    if (rename(finished, path) == 0) {
+        return ADA_OK;
+    }
+    struct stat info;
+    ada_draft draft;
+    int from = errno == EXDEV ? open(finished, O_RDONLY | O_CLOEXEC) : -1;
+    ada_status status = from >= 0 && fstat(from, &info) == 0
+                            ? ada_draft_open(&draft, path, info.st_mode & 0777U)
+                            : ADA_SYSTEM;
+    if (status == ADA_OK) {
+        ssize_t copied = 1;
+        while (copied > 0) {
+            copied = sendfile(draft.fd, from, NULL, COPY_BYTES);
+        }
+        status = ada_draft_close(&draft, copied ? ADA_SYSTEM : ADA_OK);
+    }
+    ada_close_quietly(from);
+    return status;
+}
