@@ -25,6 +25,8 @@ static const char help[] =
     "  --torchada-incremental  skip the work if the output is up to date\n"
     "  --torchada-host=CXX     as the first option: stand in for this host compiler, not for nvcc\n"
     "  --torchada-target       print the targets\n"
+    "  --torchada-names        print the names and headers that are renamed\n"
+    "  --torchada-verbose      as --verbose, which means something else to a host compiler\n"
     "\n"
     "Of nvcc's, --dryrun and --verbose show the commands, and --keep leaves the ported copies.\n"
     "The target comes from MTGPU_TARGET, TORCH_MUSA_ARCH_LIST or the card; the SDK from "
@@ -52,6 +54,16 @@ static int print_targets(void) {
     }
     ada_words_free(&targets);
     return status;
+}
+
+static int print_names(void) {
+    for (const ada_name *name = ada_names; name < ada_names + ada_name_count; name++) {
+        const char *musa = ada_map_name(ada_name_cuda(name));
+        if (musa) {
+            printf("%s\t%s\n", ada_name_cuda(name), musa);
+        }
+    }
+    return fflush(stdout) != 0;
 }
 
 static int add_rules(ada_porter *porter, const char *name) {
@@ -146,6 +158,9 @@ static int answer(ada_build *self) {
     }
     if (ada_request_has(&self->request, "--version")) {
         return print_version();
+    }
+    if (ada_request_has(&self->request, "--torchada-names")) {
+        return print_names();
     }
     return ada_request_has(&self->request, "--torchada-target") ? print_targets() : build(self);
 }

@@ -24,7 +24,8 @@ static int read_request(ada_request *self, const ada_flag *flag) {
     if (rules) {
         ada_words_add(&self->rules, rules);
     } else if (ada_after(flag->text, "--torchada-") &&
-               !ada_word_in(flag->text, "--torchada-incremental --torchada-target")) {
+               !ada_word_in(flag->text, "--torchada-incremental --torchada-target --torchada-names "
+                                        "--torchada-verbose")) {
         return ada_driver_error(ADA_DRIVER_USAGE, "usage",
                                 "unknown option '%s'; see 'torchada nvcc --help'", flag->text);
     }

@@ -181,7 +181,7 @@ static void show(const ada_words *command) {
 }
 
 int ada_toolchain_run(const ada_request *request, const ada_words *command) {
-    if (ada_request_has(request, "--verbose --dryrun")) {
+    if (ada_request_has(request, "--verbose --torchada-verbose --dryrun")) {
         show(command);
     }
     return ada_request_has(request, "--dryrun")

@@ -33,9 +33,14 @@ static bool holds(const char *parent, const char *name) {
  * lies says nothing: projects live under /opt, and bring dependencies in site-packages. */
 static bool is_own_folder(const char *path) {
     static const char *const marks[] = {
-        "c10/macros/Macros.h",   "torch/all.h",    "ATen/musa",
-        "torch_musa/csrc",       "musa_runtime.h", "Python.h",
+        "c10/macros/Macros.h",
+        "torch/all.h",
+        "ATen/musa",
+        "torch_musa/csrc",
+        "musa_runtime.h",
+        "Python.h",
         "torchada_stable_box.h",
+        "../torchada_stable_box.h",
     };
     char real[PATH_MAX];
     bool own = realpath(path, real) && holds(real, ".") && !strstr(real, "/torch_musa/share/") &&

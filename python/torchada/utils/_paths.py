@@ -1,0 +1,38 @@
+"""Where the headers and libraries for a MUSA extension are."""
+
+import os
+from pathlib import Path
+
+from ._driver import PACKAGE, TOOLKIT, musa_home
+
+STABLE_COMPAT = PACKAGE / "csrc/stable_compat"
+TORCH_LIBRARIES = ("c10", "torch", "torch_cpu")
+
+
+def device_includes() -> list[str]:
+    """Ours stand on both sides of torch's: some add to its headers, and some fill in for them."""
+    from torch_musa.utils import musa_extension
+
+    paths = musa_extension.include_paths(musa=musa_home() is not None)
+    return [str(STABLE_COMPAT / "before_torch"), *paths, str(STABLE_COMPAT)]
+
+
+def device_libraries() -> list[str]:
+    from torch_musa.utils import musa_extension
+
+    paths = musa_extension.library_paths(musa=False)
+    if home := musa_home():
+        # torch_musa leaves out an SDK whose libraries are in lib64.
+        paths += [str(path) for path in (Path(home, "lib"), Path(home, "lib64")) if path.is_dir()]
+    return paths
+
+
+def link_folders(given: list[str]) -> list[str]:
+    """Our linker scripts come first, so that -lcudart never finds NVIDIA's."""
+    return [str(TOOLKIT / "lib64"), *map(os.fspath, given), *device_libraries()]
+
+
+def run_paths() -> list[str]:
+    return [
+        word for path in device_libraries() for word in ("-Xlinker", "-rpath", "-Xlinker", path)
+    ]
