@@ -72,6 +72,14 @@ def time_hipify(tree: Path, scratch: Path) -> float:
     return float(printed)
 
 
+def print_row(name: str, row: dict[str, float]) -> None:
+    print(
+        f"{name:24}{row['size'] / 1e6:6.1f}{row['cp'] * 1e3:8.1f}ms{row['port'] * 1e3:8.1f}ms"
+        f"{row['port'] / row['cp']:9.2f}{row['one'] / row['cp']:10.2f}"
+        f"{row['hipify']:9.2f}s{row['hipify'] / row['port']:13.0f}"
+    )
+
+
 def main() -> None:
     print(f"Porting a tree ({machine()}, {len(os.sched_getaffinity(0))} cores)")
     print(
@@ -81,15 +89,12 @@ def main() -> None:
     print(f"{'hipify':>10}{'hipify/port':>13}")
     with tempfile.TemporaryDirectory(dir=packages.projects().parent) as folder:
         scratch = Path(folder)
+        rows = []
         for tree in sorted(packages.projects().iterdir()):
             size = sum(path.stat().st_size for path in tree.rglob("*") if path.is_file())
-            took = time_tree(tree, scratch)
-            hipify = time_hipify(tree, scratch)
-            print(
-                f"{tree.name:24}{size / 1e6:6.1f}{took['cp'] * 1e3:8.1f}ms"
-                f"{took['port'] * 1e3:8.1f}ms{took['port'] / took['cp']:9.2f}"
-                f"{took['one'] / took['cp']:10.2f}{hipify:9.2f}s{hipify / took['port']:13.0f}"
-            )
+            rows.append({"size": size, "hipify": time_hipify(tree, scratch)} | time_tree(tree, scratch))
+            print_row(tree.name, rows[-1])
+    print_row("all", {name: sum(row[name] for row in rows) for name in rows[0]})
     pairs = [(seconds(TORCHADA, "map", "cudaMalloc"), seconds("true")) for _ in range(STARTS)]
     mapping, nothing = (statistics.median(times) * 1e3 for times in zip(*pairs, strict=True))
     print(

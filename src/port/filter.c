@@ -61,6 +61,15 @@ static inline unsigned lowest(uint64_t bits) {
     return bits ? (unsigned)__builtin_ctzll(bits) : BLOCK;
 }
 
+/* The porter looks only at numbers that something is set to; templates are full of the others. */
+static bool is_listed_number(const char *word, const char *from) {
+    if (*word < '0' || *word > '9' || word - from < 2) {
+        return false;
+    }
+    char before = word[word[-1] == ' ' ? -2 : -1];
+    return before == ',' || before == '<' || before == '(';
+}
+
 const char *ada_filter_skim(const ada_filter *self, ada_lexer *lexer) {
     const char *at = lexer->at;
     const char *end = lexer->end;
@@ -72,7 +81,8 @@ const char *ada_filter_skim(const ada_filter *self, ada_lexer *lexer) {
         uint64_t starts = found.words & ~(found.words << 1U | in_word) & below(stop);
         for (; starts; starts &= starts - 1) {
             unsigned start = lowest(starts);
-            if (ada_filter_may_hold(self, at + start, lowest(~(found.words >> start)), end)) {
+            if (ada_filter_may_hold(self, at + start, lowest(~(found.words >> start)), end) &&
+ !is_listed_number(at + start, lexer->at)) {
                 stop = start;
                 break;
             }

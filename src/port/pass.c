@@ -88,7 +88,7 @@ static inline void port_token(ada_pass *self, ada_token token) {
         char room[ADA_SPELLING_LIMIT];
         if (token.spliced) {
             token = ada_token_spelling(token, room);
-        } else if (!porter->every_token && !ada_filter_may_hold(&porter->filter, token.text,
+        } else if (!porter->every_token && !ada_filter_may_hold(self->filter, token.text,
                                                                 token.length, self->lexer.end)) {
             return;
         }
@@ -108,6 +108,7 @@ void ada_pass_run(ada_pass *self) {
     const ada_porter *porter = self->porter;
     const char *skimmed = self->source; /* skimming again pays only past this */
     self->recent = &self->code;
+    self->filter = &porter->filter;
     for (ada_token token; (token = ada_lexer_next(&self->lexer)).kind != ADA_TOKEN_END;) {
         if (token.kind == ADA_TOKEN_DIRECTIVE) {
             ada_directives_begin(self);
@@ -127,7 +128,7 @@ void ada_pass_run(ada_pass *self) {
             self->loading = false;
             if (token.text >= skimmed && token.text >= self->code.erase_until &&
                 !self->lexer.in_directive && !porter->every_token) {
-                skimmed = ada_filter_skim(&porter->filter, &self->lexer);
+                skimmed = ada_filter_skim(self->filter, &self->lexer);
             }
         }
     }

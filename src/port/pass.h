@@ -14,6 +14,7 @@
 
 struct ada_porter {
     ada_filter filter;
+    ada_filter without_cutlass; /* for a project with its own copy, which is full of its names */
     ada_rules rules;
     ada_sdk sdk;
     bool every_token; /* a rule starts with something that the filter cannot hold */
@@ -38,6 +39,7 @@ typedef struct {
 
 typedef struct {
     const ada_porter *porter;
+    const ada_filter *filter;
     ada_port_options options;
     ada_result *result;
     const char *source;
@@ -97,7 +99,7 @@ static inline void ada_pass_report(ada_pass *self, ada_finding_kind kind, const 
 
 /* ---- The handlers. `word` is the present token without its splices. ---- */
 
-void ada_words_fill(ada_filter *filter);
+void ada_words_fill(ada_porter *porter);
 void ada_words_port(ada_pass *self, ada_token word);
 
 /* Reports a missing name or header, or one whose MUSA spelling the SDK lacks. */

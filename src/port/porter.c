@@ -6,7 +6,7 @@
 ada_porter *ada_porter_new(void) {
     ada_porter *self = calloc(1, sizeof *self);
     if (self) {
-        ada_words_fill(&self->filter);
+        ada_words_fill(self);
     }
     return self;
 }
@@ -26,6 +26,7 @@ ada_status ada_porter_add_rules(ada_porter *self, const char *text, size_t lengt
     for (size_t i = 0; (rule = ada_rules_at(&self->rules, i)); i++) {
         if (rule->first.kind == ADA_TOKEN_WORD) {
             ada_filter_add(&self->filter, rule->first.text, rule->first.length);
+            ada_filter_add(&self->without_cutlass, rule->first.text, rule->first.length);
         } else if (!rule->header) {
             self->every_token = true;
         }

@@ -87,6 +87,7 @@ bool ada_words_has_own_cutlass(ada_pass *self) {
         self->cutlass_asked = true;
         self->cutlass_own =
             ada_directives_owner(self, "cutlass/cutlass.h", true) != ADA_HEADER_FOREIGN;
+        self->filter = self->cutlass_own ? &self->porter->without_cutlass : self->filter;
     }
     return self->cutlass_own;
 }
@@ -144,9 +145,16 @@ static const trigger triggers[] = {
     ALSO("nvrtcCreateProgram", ada_hazards_runtime_source),
 };
 
-void ada_words_fill(ada_filter *filter) {
-    for (size_t i = 0; i < ADA_COUNT(triggers); i++) {
-        ada_filter_add(filter, triggers[i].word, triggers[i].length);
+static void add_word(ada_porter *porter, const char *word, size_t length, bool of_cutlass) {
+    ada_filter_add(&porter->filter, word, length);
+    if (!of_cutlass) {
+        ada_filter_add(&porter->without_cutlass, word, length);
+    }
+}
+
+void ada_words_fill(ada_porter *porter) {
+    for (const trigger *t = triggers; t < triggers + ADA_COUNT(triggers); t++) {
+        add_word(porter, t->word, t->length, t->handle == port_cutlass_namespace);
     }
     for (const ada_name *name = ada_names; name < ada_names + ada_name_count; name++) {
         /* A qualified name is noticed at the part that changes, which is the last or `cuda`. */
@@ -154,7 +162,7 @@ void ada_words_fill(ada_filter *filter) {
         const char *colon = name->library >= ADA_LIB_THRUST ? strrchr(text, ':') : NULL;
         const char *word = colon ? colon + 1 : text;
         if (!ada_name_is_header(name) && !ada_text_starts(text, name->length, "cuda::")) {
-            ada_filter_add(filter, word, name->length - (size_t)(word - text));
+            add_word(porter, word, name->length - (size_t)(word - text), name->library == ADA_LIB_CUTLASS);
         }
     }
 }
