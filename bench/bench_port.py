@@ -92,7 +92,9 @@ def main() -> None:
         rows = []
         for tree in sorted(packages.projects().iterdir()):
             size = sum(path.stat().st_size for path in tree.rglob("*") if path.is_file())
-            rows.append({"size": size, "hipify": time_hipify(tree, scratch)} | time_tree(tree, scratch))
+            rows.append(
+                {"size": size, "hipify": time_hipify(tree, scratch)} | time_tree(tree, scratch)
+            )
             print_row(tree.name, rows[-1])
     print_row("all", {name: sum(row[name] for row in rows) for name in rows[0]})
     pairs = [(seconds(TORCHADA, "map", "cudaMalloc"), seconds("true")) for _ in range(STARTS)]

@@ -22,6 +22,11 @@ ada_status ada_path_join(char path[PATH_MAX], const char *folder, const char *na
     return fits(snprintf(path, PATH_MAX, "%s%s%s", folder, slash ? "/" : "", name));
 }
 
+const char *ada_base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 void ada_close_quietly(int fd) {
     int cause = errno;
     close(fd);
@@ -84,9 +89,8 @@ ada_status ada_write_all(int fd, const void *bytes, size_t length) {
 
 ada_status ada_draft_name(char name[PATH_MAX], const char *path) {
     static atomic_uint serial;
-    const char *slash = strrchr(path, '/');
     return fits(snprintf(name, PATH_MAX, "%.*s" DRAFT_PREFIX "%ld-%u",
-                         slash ? (int)(slash + 1 - path) : 0, path, (long)getpid(), serial++));
+                         (int)(ada_base_name(path) - path), path, (long)getpid(), serial++));
 }
 
 bool ada_is_draft_name(const char *base_name) {

@@ -11,6 +11,9 @@
 /* Writes "folder/name" to `path`; either part may be empty. Fails with ENAMETOOLONG. */
 ada_status ada_path_join(char path[PATH_MAX], const char *folder, const char *name);
 
+/* What follows the last slash. */
+const char *ada_base_name(const char *path);
+
 /* Closes a descriptor on a path that may be failing: errno stays as it was. */
 void ada_close_quietly(int fd);
 

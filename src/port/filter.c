@@ -82,7 +82,7 @@ const char *ada_filter_skim(const ada_filter *self, ada_lexer *lexer) {
         for (; starts; starts &= starts - 1) {
             unsigned start = lowest(starts);
             if (ada_filter_may_hold(self, at + start, lowest(~(found.words >> start)), end) &&
- !is_listed_number(at + start, lexer->at)) {
+                !is_listed_number(at + start, lexer->at)) {
                 stop = start;
                 break;
             }

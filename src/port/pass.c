@@ -88,8 +88,8 @@ static inline void port_token(ada_pass *self, ada_token token) {
         char room[ADA_SPELLING_LIMIT];
         if (token.spliced) {
             token = ada_token_spelling(token, room);
-        } else if (!porter->every_token && !ada_filter_may_hold(self->filter, token.text,
-                                                                token.length, self->lexer.end)) {
+        } else if (!porter->every_token &&
+                   !ada_filter_may_hold(self->filter, token.text, token.length, self->lexer.end)) {
             return;
         }
         if (!apply_rule(self, token)) {

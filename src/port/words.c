@@ -162,7 +162,8 @@ void ada_words_fill(ada_porter *porter) {
         const char *colon = name->library >= ADA_LIB_THRUST ? strrchr(text, ':') : NULL;
         const char *word = colon ? colon + 1 : text;
         if (!ada_name_is_header(name) && !ada_text_starts(text, name->length, "cuda::")) {
-            add_word(porter, word, name->length - (size_t)(word - text), name->library == ADA_LIB_CUTLASS);
+            add_word(porter, word, name->length - (size_t)(word - text),
+                     name->library == ADA_LIB_CUTLASS);
         }
     }
 }

@@ -95,8 +95,7 @@ bool ada_excludes_match(const ada_excludes *self, const char *real_root, const c
     if (!self->patterns.length || ada_path_join(absolute, real_root, path) != ADA_OK) {
         return false;
     }
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = ada_base_name(path);
     const char *end = self->patterns.data + self->patterns.length;
     for (const char *each = self->patterns.data; each < end; each += strlen(each) + 1) {
         if (matches(each, *each == '/' ? absolute : strchr(each, '/') ? path : name)) {

@@ -12,11 +12,6 @@ typedef struct {
     const char *path;
 } file;
 
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bool ada_headers_reserve(ada_headers *self, size_t files) {
     return ada_buffer_reserve(&self->files, files * sizeof(file)) && !self->folders.failed;
 }
@@ -29,7 +24,7 @@ void ada_headers_add_folder(ada_headers *self, const char *folder) {
 }
 
 void ada_headers_add_file(ada_headers *self, const char *path_in_tree) {
-    file added = {base_name(path_in_tree), path_in_tree};
+    file added = {ada_base_name(path_in_tree), path_in_tree};
     ada_buffer_add(&self->files, &added, sizeof added);
 }
 
@@ -74,7 +69,7 @@ static ada_header_owner guess_one(const char *path, const char *name, bool angle
 static ada_header_owner guess(const ada_includer *from, const char *name, bool angled) {
     const file *files = ADA_ITEMS(from->headers->files, const file);
     size_t count = ADA_ITEM_COUNT(from->headers->files, file);
-    file key = {base_name(name), NULL};
+    file key = {ada_base_name(name), NULL};
     const file *found = count ? bsearch(&key, files, count, sizeof key, by_name) : NULL;
     while (found && found > files && by_name(found - 1, &key) == 0) {
         found--;
@@ -97,7 +92,7 @@ ada_header_owner ada_headers_resolve(void *includer, const char *name, bool angl
     const ada_includer *from = includer;
     const ada_headers *self = from->headers;
     const char *path = from->path;
-    if (!angled && path && is_file(path, (size_t)(base_name(path) - path), name)) {
+    if (!angled && path && is_file(path, (size_t)(ada_base_name(path) - path), name)) {
         return ADA_HEADER_OWN;
     }
     for (size_t i = 0; i < ADA_ITEM_COUNT(self->folders, const char *); i++) {

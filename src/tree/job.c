@@ -29,9 +29,8 @@ static bool is_folder(const char *path) {
 /* Where the output goes, without links if it exists. A file may be sent into a folder. */
 static ada_status find_output(const ada_job *job, bool tree, char real[PATH_MAX]) {
     char path[PATH_MAX];
-    const char *slash = strrchr(job->source, '/');
     bool into = !tree && (is_folder(job->output) || job->output[strlen(job->output) - 1] == '/');
-    if (ada_path_join(path, job->output, !into ? "" : slash ? slash + 1 : job->source) != ADA_OK) {
+    if (ada_path_join(path, job->output, into ? ada_base_name(job->source) : "") != ADA_OK) {
         return ADA_SYSTEM;
     }
     for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';) {
@@ -119,9 +118,22 @@ static ada_scope scope_of(const run *self, const ada_entry *entry) {
         (job->mode == ADA_JOB_COPY && entry->type == ADA_FOLDER && is_installed(self, entry))) {
         return ADA_SCOPE_INSTALLED;
     }
-    bool excluded = *entry->path && job->excludes &&
-                    ada_excludes_match(job->excludes, self->plan.real_root, entry->path);
+    bool excluded = ada_excludes_match(job->excludes, self->plan.real_root, entry->path);
     return excluded ? ADA_SCOPE_EXCLUDED : around;
+}
+
+/* The sources of `--in-place *` include whatever the folder holds. */
+static ada_scope scope_of_root(const ada_plan *plan) {
+    const ada_job *job = plan->job;
+    const char *name = ada_base_name(plan->real_root);
+    if (job->mode == ADA_JOB_COPY || job->mode == ADA_JOB_PRINT) {
+        return ADA_SCOPE_PROJECT;
+    }
+    if (job->mode == ADA_JOB_IN_PLACE && ada_is_installed(plan->real_root, name)) {
+        return ADA_SCOPE_INSTALLED;
+    }
+    bool excluded = ada_excludes_match(job->excludes, "", plan->real_root);
+    return excluded ? ADA_SCOPE_EXCLUDED : ADA_SCOPE_PROJECT;
 }
 
 static void prepare_folder(run *self, ada_task *task) {
@@ -144,7 +156,7 @@ static void prepare_folder(run *self, ada_task *task) {
 static void prepare_tasks(run *self) {
     for (size_t i = 0; i < self->count; i++) {
         ada_task *task = &self->tasks[i];
-        task->scope = self->plan.tree ? scope_of(self, task->entry) : ADA_SCOPE_PROJECT;
+        task->scope = i ? scope_of(self, task->entry) : scope_of_root(&self->plan);
         if (task->entry->type == ADA_FOLDER && task->scope != ADA_SCOPE_NONE) {
             prepare_folder(self, task);
         } else if (self->plan.tree && task->scope <= ADA_SCOPE_EXCLUDED) {

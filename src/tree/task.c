@@ -92,13 +92,21 @@ static void check_script(ada_task *self, const char *path, ada_bench *bench) {
     }
 }
 
+/* A file that has an output of its own is a source whatever its name. One that a wildcard may have
+ * brought along, as in `--in-place *`, is not. */
+static bool is_singled_out(const ada_plan *plan) {
+    const ada_job *job = plan->job;
+    return !plan->tree && (job->mode == ADA_JOB_COPY || job->mode == ADA_JOB_PRINT ||
+                           strcmp(job->source, "-") == 0);
+}
+
 static void run_file(ada_task *self, const ada_plan *plan, const char *path, ada_bench *bench) {
     bool ours = self->scope == ADA_SCOPE_PROJECT;
     bool script = ada_suffix_in(path, "py");
     char target[PATH_MAX];
     if (ours && script && plan->job->mode == ADA_JOB_CHECK) {
         check_script(self, path, bench);
-    } else if (!plan->tree || (ours && is_source(path))) {
+    } else if (ours && (is_source(path) || is_singled_out(plan))) {
         port_file(self, plan, path, bench);
     } else if (plan->job->mode == ADA_JOB_COPY &&
                ada_task_try(self, "write",

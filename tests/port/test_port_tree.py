@@ -147,6 +147,15 @@ def test_excluded_folders_are_left_alone(cli, files, tmp_path, arguments, variab
     assert snapshot(tmp_path / "out") == snapshot(tmp_path / "src") == expected
 
 
+def test_what_a_wildcard_brings_along_is_left_alone(cli, files, tmp_path):
+    others = dict.fromkeys(
+        ["README.md", "setup.py", "env/pyvenv.cfg", "env/a.h", "vendor/a.h"], CUDA
+    )
+    files(others | {"k.cu": CUDA})
+    cli("port", "--in-place", "--exclude=vendor", *os.listdir(tmp_path))
+    assert snapshot(tmp_path) == others | {"k.cu": MUSA}
+
+
 def test_installed_packages_are_not_ported_but_dependencies_are(cli, files, tmp_path):
     installed = ["env/include/a.h", "lib/site-packages/a.h", ".git/a.h", "t/include/ATen/ATen.h"]
     own = ["opt/app/include/a.h", "build/_deps/a.h", "third_party/a.h"]
