@@ -22,7 +22,7 @@ _HEADERS = """
     ATen/cuda/detail/IndexUtils.cuh ATen/cuda/detail/KernelUtils.h ATen/cuda/detail/ROCmMacros.cuh
     ATen/cuda/detail/TensorInfo.cuh ATen/native/cuda/KernelUtils.cuh
     c10/core/Device.h c10/cuda/CUDAMathCompat.h
-    torch/csrc/inductor/aoti_torch/c/shim.h torch/csrc/stable/tensor_struct.h
+    torch/csrc/inductor/aoti_torch/c/shim.h
     torch/headeronly/core/TensorAccessor.h torch/headeronly/macros/Macros.h
     torch/headeronly/util/BFloat16.h torch/headeronly/util/Half.h
 """

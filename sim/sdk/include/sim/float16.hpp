@@ -49,30 +49,37 @@ template <int fraction> struct Format16 {
 #define ADA_SIM_FLOAT16_FROM(T, From) \
     T(From value) : __x(Format::encode(static_cast<double>(value))) {}
 
-#define ADA_SIM_FLOAT16_ARITHMETIC(T, T2, op, name)     \
-    inline T operator op(const T &a, const T &b) {      \
-        return T(double{float(a)} op double{float(b)}); \
-    }                                                   \
-    inline T2 operator op(const T2 &a, const T2 &b) {   \
-        return {a.x op b.x, a.y op b.y};                \
-    }                                                   \
-    inline T &operator op## = (T & a, const T &b) {     \
-        return a = a op b;                              \
-    }                                                   \
-    inline T2 &operator op## = (T2 & a, const T2 &b) {  \
-        return a = a op b;                              \
-    }                                                   \
-    inline T __h##name(T a, T b) {                      \
-        return a op b;                                  \
+// The operators are friends, so that only an argument of the type finds them. Were they global,
+// comparing two of torch's halves would be ambiguous; torch_musa's own kernels do that, with no
+// macro to hide the SDK's operators.
+#define ADA_SIM_FLOAT16_ASSIGNMENT(T, op)           \
+    friend T &operator op## = (T & a, const T &b) { \
+        return a = a op b;                          \
     }
 
-#define ADA_SIM_FLOAT16_COMPARISON(T, op, name)       \
-    inline bool operator op(const T &a, const T &b) { \
-        return float(a) op float(b);                  \
+#define ADA_SIM_FLOAT16_OPERATOR(T, op)                 \
+    friend T operator op(const T &a, const T &b) {      \
+        return T(double{float(a)} op double{float(b)}); \
+    }                                                   \
+    ADA_SIM_FLOAT16_ASSIGNMENT(T, op)
+
+#define ADA_SIM_FLOAT16_PAIR_OPERATOR(T2, op)         \
+    friend T2 operator op(const T2 &a, const T2 &b) { \
+        return {a.x op b.x, a.y op b.y};              \
     }                                                 \
-    inline bool __h##name(T a, T b) {                 \
-        return a op b;                                \
+    ADA_SIM_FLOAT16_ASSIGNMENT(T2, op)
+
+#define ADA_SIM_FLOAT16_COMPARISON(T, op)             \
+    friend bool operator op(const T &a, const T &b) { \
+        return float(a) op float(b);                  \
     }
+
+#define ADA_SIM_FLOAT16_NAMED(Result, T, op, name) \
+    inline Result __h##name(T a, T b) {            \
+        return a op b;                             \
+    }
+
+#define ADA_SIM_FLOAT16_FOUR(define, T) define(T, +) define(T, -) define(T, *) define(T, /)
 
 #define ADA_SIM_FLOAT16_FUNCTION(T, T2, one, two, result) \
     inline T one(T a) {                                   \
@@ -122,6 +129,17 @@ template <int fraction> struct Format16 {
             return {__x};                                                 \
         }                                                                 \
                                                                           \
+        ADA_SIM_FLOAT16_FOUR(ADA_SIM_FLOAT16_OPERATOR, T)                 \
+        ADA_SIM_FLOAT16_COMPARISON(T, ==)                                 \
+        ADA_SIM_FLOAT16_COMPARISON(T, !=)                                 \
+        ADA_SIM_FLOAT16_COMPARISON(T, <)                                  \
+        ADA_SIM_FLOAT16_COMPARISON(T, <=)                                 \
+        ADA_SIM_FLOAT16_COMPARISON(T, >)                                  \
+        ADA_SIM_FLOAT16_COMPARISON(T, >=)                                 \
+        friend T operator-(const T &a) {                                  \
+            return -float(a);                                             \
+        }                                                                 \
+                                                                          \
     protected:                                                            \
         unsigned short __x;                                               \
     };                                                                    \
@@ -129,17 +147,18 @@ template <int fraction> struct Format16 {
         T x, y;                                                           \
         T2() = default;                                                   \
         constexpr T2(const T &low, const T &high) : x(low), y(high) {}    \
+        ADA_SIM_FLOAT16_FOUR(ADA_SIM_FLOAT16_PAIR_OPERATOR, T2)           \
     };                                                                    \
-    ADA_SIM_FLOAT16_ARITHMETIC(T, T2, +, add)                             \
-    ADA_SIM_FLOAT16_ARITHMETIC(T, T2, -, sub)                             \
-    ADA_SIM_FLOAT16_ARITHMETIC(T, T2, *, mul)                             \
-    ADA_SIM_FLOAT16_ARITHMETIC(T, T2, /, div)                             \
-    ADA_SIM_FLOAT16_COMPARISON(T, ==, eq)                                 \
-    ADA_SIM_FLOAT16_COMPARISON(T, !=, neu)                                \
-    ADA_SIM_FLOAT16_COMPARISON(T, <, lt)                                  \
-    ADA_SIM_FLOAT16_COMPARISON(T, <=, le)                                 \
-    ADA_SIM_FLOAT16_COMPARISON(T, >, gt)                                  \
-    ADA_SIM_FLOAT16_COMPARISON(T, >=, ge)                                 \
+    ADA_SIM_FLOAT16_NAMED(T, T, +, add)                                   \
+    ADA_SIM_FLOAT16_NAMED(T, T, -, sub)                                   \
+    ADA_SIM_FLOAT16_NAMED(T, T, *, mul)                                   \
+    ADA_SIM_FLOAT16_NAMED(T, T, /, div)                                   \
+    ADA_SIM_FLOAT16_NAMED(bool, T, ==, eq)                                \
+    ADA_SIM_FLOAT16_NAMED(bool, T, !=, neu)                               \
+    ADA_SIM_FLOAT16_NAMED(bool, T, <, lt)                                 \
+    ADA_SIM_FLOAT16_NAMED(bool, T, <=, le)                                \
+    ADA_SIM_FLOAT16_NAMED(bool, T, >, gt)                                 \
+    ADA_SIM_FLOAT16_NAMED(bool, T, >=, ge)                                \
     ADA_SIM_FLOAT16_FUNCTION(T, T2, __hneg, __hneg2, -x)                  \
     ADA_SIM_FLOAT16_FUNCTION(T, T2, __habs, __habs2, fabsf(x))            \
     ADA_SIM_FLOAT16_FUNCTION(T, T2, hexp, h2exp, expf(x))                 \
@@ -148,9 +167,6 @@ template <int fraction> struct Format16 {
     ADA_SIM_FLOAT16_FUNCTION(T, T2, hsqrt, h2sqrt, sqrtf(x))              \
     ADA_SIM_FLOAT16_FUNCTION(T, T2, hrsqrt, h2rsqrt, 1 / sqrtf(x))        \
     ADA_SIM_FLOAT16_FUNCTION(T, T2, hrcp, h2rcp, 1 / x)                   \
-    inline T operator-(const T &a) {                                      \
-        return __hneg(a);                                                 \
-    }                                                                     \
     inline bool __hne(T a, T b) {                                         \
         return a < b || a > b;                                            \
     }                                                                     \

@@ -1,0 +1,2 @@
+// For sources that are not ported, such as .mu files.
+#include <musa_bf16.h>

@@ -1,0 +1,55 @@
+"""These tests build CUDA sources for the simulated card."""
+
+import importlib.util
+import os
+from pathlib import Path
+
+import pytest
+
+from support import SIM, run
+
+for name in ("MTGPU_TARGET", "TORCH_MUSA_ARCH_LIST", "PYTORCH_MCC", "MUSA_HOME", "MUSA_PATH"):
+    os.environ.pop(name, None)
+
+
+@pytest.fixture(scope="session")
+def package():
+    return Path(importlib.util.find_spec("torchada").origin).parent
+
+
+@pytest.fixture
+def nvcc(package, tmp_path):
+    """Runs the driver in the test's folder."""
+
+    def call(*arguments, env=None, cwd=tmp_path, **options):
+        program = package / "toolkit/bin/nvcc"
+        return run(program, *arguments, env=SIM | (env or {}), cwd=cwd, **options)
+
+    return call
+
+
+@pytest.fixture
+def fake_mcc(tmp_path):
+    """Variables under which mcc only preprocesses, so that an object is the text that it saw."""
+    script = tmp_path / "fake-mcc"
+    script.write_text(
+        "#!/bin/sh\n"
+        "for word; do shift; case $word in -c) word=-E;; musa) word=c++;; --offload-arch=*)\n"
+        'word=-DTARGET=${word#*=};; esac; set -- "$@" "$word"; done\n'
+        'exec c++ -nostdinc -P "$@"\n'
+    )
+    script.chmod(0o755)
+    return {"PYTORCH_MCC": f"'{script}'"}
+
+
+@pytest.fixture(scope="session")
+def snapshot():
+    """Describes every file below a folder, down to its bytes and its time."""
+
+    def take(folder):
+        return {
+            path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes())
+            for path in [folder, *folder.rglob("*")]
+        }
+
+    return take
