@@ -17,5 +17,7 @@ int ada_cli_run(int argc, char **argv);
 int ada_cli_port(int argc, char **argv);
 int ada_cli_check(int argc, char **argv);
 int ada_cli_map(int argc, char **argv);
+int ada_cli_nvcc(int argc, char **argv);
+int ada_cli_doctor(int argc, char **argv);
 
 #endif

@@ -14,6 +14,8 @@ static const struct {
     {"check", ada_cli_check, "list what in a project will not work on MUSA"},
     {"port", ada_cli_port, "rewrite CUDA source as MUSA source"},
     {"map", ada_cli_map, "print the MUSA name for a CUDA name"},
+    {"nvcc", ada_cli_nvcc, "compile CUDA source for MUSA, from nvcc's command line"},
+    {"doctor", ada_cli_doctor, "print versions, devices and patches; check this machine"},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };

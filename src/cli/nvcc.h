@@ -3,8 +3,6 @@
 
 #include <stdbool.h>
 
-int ada_cli_nvcc(int argc, char **argv);
-
 /* Asks Python where torchada's package is, and calls one of driver/environment.h's functions with
  * that folder. Prints its own errors, and returns an exit status. */
 int ada_cli_use_package(bool (*use)(const char *package));
