@@ -17,11 +17,12 @@ if TYPE_CHECKING:
     from typing import Any
 
 SIMULATOR = os.path.join(os.path.dirname(os.path.abspath(__file__)), "torchada", "_sim")
+ON = ("1", "true", "yes", "on")
 _STACK = ("torch", "torch_musa")
 
 
 def is_on(variable: str) -> bool:
-    return os.environ.get(variable, "").strip().lower() in ("1", "true", "yes", "on")
+    return os.environ.get(variable, "").strip().lower() in ON
 
 
 def forced_platform() -> str | None:

@@ -96,6 +96,7 @@ def main() -> None:
     parser.add_argument("--json", type=argparse.FileType("w"), help="also write the report here")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
+    warnings.filterwarnings("error", "An output with one or more elements was resized")
     report = sweep(args.operators, args.samples)
     for name, error in report["disagree"].items():
         print(f"{name}: {error[:160]}")

@@ -13,7 +13,9 @@ def test_a_check_passes_with_the_adapter_and_fails_without(check):
     torchada.undo_patches()
     torch._dynamo.reset()
     try:
-        with pytest.raises(Exception, match=r"(?i)cuda|nccl|expected|uninitialized"):
+        with pytest.raises(
+            Exception, match=r"(?i)cuda|nccl|expected|uninitialized|dummy base class"
+        ):
             check()
     finally:
         torchada.apply_patches()

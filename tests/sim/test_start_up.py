@@ -59,7 +59,9 @@ def test_a_cache_that_cannot_be_written_is_a_clear_error(empty_cache):
         cache.build_once("entry", Path.touch)
 
 
-@pytest.mark.parametrize("variable", ["TORCHADA_SIM_VERSION", "TORCHADA_SIM_MEMORY"])
+@pytest.mark.parametrize(
+    "variable", ["TORCHADA_SIM", "TORCHADA_SIM_VERSION", "TORCHADA_SIM_MEMORY"]
+)
 def test_junk_in_a_variable_is_named(variable):
     result = python("import torchada", env=SIM | {variable: "lots"}, check=False)
     assert result.returncode == 1

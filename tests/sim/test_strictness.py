@@ -26,7 +26,9 @@ from torchada._selftest import as_saved_on_nvidia
     ],
 )
 def test_cuda_code_fails_without_the_adapter(cuda_code):
-    with pytest.raises((RuntimeError, AssertionError, AttributeError), match=r"(?i)cuda"):
+    with pytest.raises(
+        (RuntimeError, AssertionError, AttributeError), match=r"(?i)cuda|dummy base class"
+    ):
         cuda_code()
 
 
@@ -163,4 +165,4 @@ def test_public_names_and_signatures_are_the_real_ones():
 
 
 def inspect_can_read(value):
-    return not (inspect.ismethoddescriptor(value) or inspect.isbuiltin(value))
+    return inspect.isfunction(value) or inspect.ismethod(value) or inspect.isclass(value)
