@@ -23,6 +23,7 @@ if(ADA_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 find_package(Threads REQUIRED)
+include(GNUInstallDirs)
 
 file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/src/(cli|binding)/[^/]*$")
@@ -35,8 +36,10 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(torchada ${cli_sources})
 target_link_libraries(torchada PRIVATE core)
 
-add_subdirectory(sim)
 add_subdirectory(src/driver)
+if(SKBUILD OR ADA_TESTS)
+  add_subdirectory(sim)
+endif()
 
 if(SKBUILD)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
@@ -47,7 +50,19 @@ if(SKBUILD)
   install(TARGETS torchada DESTINATION "${SKBUILD_SCRIPTS_DIR}")
   install(FILES python/torchada.pth python/_torchada_boot.py python/_torchada_doctor.py DESTINATION .)
 else()
-  install(TARGETS torchada)
+  # libtorchada exports what the public headers declare, and the linker drops the rest.
+  target_compile_options(core PRIVATE -ffunction-sections -fdata-sections)
+  add_library(library SHARED $<TARGET_OBJECTS:core>)
+  target_link_libraries(library PRIVATE Threads::Threads ${CMAKE_DL_LIBS} -Wl,--gc-sections)
+  set_target_properties(library PROPERTIES OUTPUT_NAME torchada VERSION ${version} SOVERSION 0)
+  install(TARGETS torchada library)
+  install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN "*.h")
+
+  # Paths are relative to the file, so they hold under any --prefix.
+  file(RELATIVE_PATH includes "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+  configure_file(include/torchada.pc.in torchada.pc @ONLY)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/torchada.pc"
+          DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 endif()
 
 if(ADA_TESTS)

@@ -12,6 +12,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 #define ADA_STATUSES(X)                                                    \
     X(ADA_OK, "success")                                                   \
@@ -134,6 +135,7 @@ bool ada_result_changed(const ada_result *self);
 const ada_diagnostic *ada_result_diagnostic(const ada_result *self, size_t index);
 const ada_include *ada_result_include(const ada_result *self, size_t index);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

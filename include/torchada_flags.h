@@ -10,6 +10,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 typedef enum {
     ADA_FLAG_INPUT,   /* a file */
@@ -44,6 +45,7 @@ void ada_flags_free(ada_flags *self);
 /* In the order given, and NULL past the last. One option may become several. */
 const ada_flag *ada_flags_at(const ada_flags *self, size_t index);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

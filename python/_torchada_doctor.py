@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import signal
 import sys
 from importlib import metadata
 from typing import Any
@@ -92,6 +93,7 @@ def _print(report: dict[str, Any]) -> None:
 
 def main() -> None:
     """src/cli/doctor.c has checked the options."""
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     prefixes = ("TORCHADA_", "MUSA_", "MTGPU_", "CUDA_VISIBLE_")
     report: dict[str, Any] = {
         "versions": {

@@ -1,0 +1,49 @@
+"""`cmake --install` gives a library and a command that need no Python."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from support import ROOT, run
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    build, prefix = tmp_path_factory.mktemp("build"), tmp_path_factory.mktemp("prefix")
+    no_python = "-DCMAKE_DISABLE_FIND_PACKAGE_Python=ON"
+    run("cmake", "-S", ROOT, "-B", build, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Debug", no_python)
+    run("cmake", "--build", build)
+    run("cmake", "--install", build, "--prefix", prefix)
+    return prefix
+
+
+@pytest.mark.skipif(not shutil.which("pkg-config"), reason="pkg-config is not installed")
+def test_the_example_links_through_pkg_config(prefix, tmp_path):
+    (description,) = prefix.rglob("torchada.pc")
+    env = {"PKG_CONFIG_PATH": description.parent, "LD_LIBRARY_PATH": description.parent.parent}
+    flags = shlex.split(run("pkg-config", "--cflags", "--libs", "torchada", env=env).stdout)
+    program = tmp_path / "port_line"
+    run("cc", "-std=c11", "-Wall", "-Werror", ROOT / "examples/port_line.c", *flags, "-o", program)
+    result = run(program, "cudaFree(p); int v = CUDA_VERSION;", env=env)
+    assert result.stdout == "musaFree(p); int v = 10400;\n"
+    assert result.stderr.startswith("1:22: ")
+
+
+def test_the_library_exports_what_its_headers_declare_and_needs_only_libc(prefix):
+    (library,) = prefix.rglob("libtorchada.so")
+    headers = "".join(header.read_text() for header in (prefix / "include").iterdir())
+    declared = set(re.findall(r"\b(ada_\w+)\(", headers))
+    exported = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", library).stdout
+    assert set(exported.split()) == declared
+    needed = re.findall(r"NEEDED +(lib[^.]+)", run("objdump", "-p", library).stdout)
+    assert set(needed) <= {"libc", "libpthread", "libdl", "libgcc_s"}
+
+
+def test_the_command_works_with_no_python_in_reach(prefix):
+    command, nowhere = prefix / "bin/torchada", {"PATH": prefix / "bin"}
+    assert run(command, "port", "-", input="cudaFree(p);", env=nowhere).stdout == "musaFree(p);"
+    result = run(command, "doctor", env=nowhere, check=False)
+    assert result.returncode == 1
+    assert "[no-python]" in result.stderr
