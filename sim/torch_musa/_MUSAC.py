@@ -11,7 +11,9 @@ from typing import Any
 
 import torch
 
-from ._sim import glue
+from ._sim import glue, pools
+from ._sim import graph as _graph
+from ._sim.releases import before
 from ._sim.runtime import NO_DEVICE, DeviceProp, check, core, musart, result_of
 
 _forked = False
@@ -41,6 +43,20 @@ _version = result_of(musart.musaRuntimeGetVersion, c_int)
 _musa_version = f"{_version // 10000}.{_version // 100 % 100}.{_version % 100}"
 _storage_Use_Count = torch._C._storage_Use_Count
 glue.load()
+
+_MUSAGraph = _graph._MUSAGraph
+_musa_isCurrentStreamCapturing = _graph.is_capturing
+_graph_pool_handle = pools.new_pool_id
+_MemPool = pools._MemPool
+_MemPoolContext = pools._MemPoolContext
+_musa_MUSAAllocator = _musa_customAllocator = pools._musa_MUSAAllocator
+_musa_beginAllocateToPool = pools.begin
+_musa_releasePool = pools.release
+if before("2.11.0.post1"):
+    _musa_endAllocateCurrentStreamToPool = pools.end
+else:
+    _musa_beginAllocateCurrentThreadToPool = pools.begin_for_thread
+    _musa_endAllocateToPool = pools.end
 
 
 def _musa_getDeviceCount() -> int:

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import torch
 
-from . import kernels
+from . import kernels, releases
 from .glue import TORCH_HEADERS
 
 # These change a tensor's description and leave its bytes alone. Views are found by their schemas.
@@ -18,7 +18,13 @@ _PASS_THROUGH = (
     "set_.source_Tensor",
 )
 # These have only a composite kernel, which looks at the device and does not know this one.
-_RELABEL = ("convolution", "_convolution", "convolution_backward")
+_RELABEL = (
+    *("convolution", "_convolution", "convolution_backward"),
+    *("kaiser_window", "kaiser_window.periodic", "kaiser_window.beta"),
+)
+# These first shape their result like the input and then reduce into it. Only their own CPU kernels
+# do that without a warning about the resize.
+_RELABEL_LOSSES = ("mse_loss", "smooth_l1_loss")
 
 # The macros of ATen/autocast_mode.h that list the operators of each policy.
 _AUTOCAST_LISTS = {
@@ -53,9 +59,10 @@ def bind_all() -> None:
     glue = torch.ops._musa_sim
     for name, kernel in kernels.BY_OPERATOR.items():
         _library.impl(name, kernel, "PrivateUse1")
+    releases.bind(_library)
     for name in _PASS_THROUGH:
         glue.bind(name, "pass_through")
-    for name in _RELABEL:
+    for name in (*_RELABEL, *_RELABEL_LOSSES):
         glue.bind(name, "relabel")
     glue.bind_cpu_kernels()
     for name, policy in _autocast_policies():

@@ -1,17 +1,22 @@
 """The caching allocator's statistics and controls."""
 
+import contextlib
+import ctypes
 from collections import OrderedDict
 from collections.abc import Iterator
 from typing import Any
 
-import torch
-
+from .._sim import pools
+from .._sim.releases import before
 from .._sim.runtime import core
 from ._lazy_init import is_initialized, musart
 from ._utils import DeviceUnion, _get_musa_device_index
 from .device import _existing
 
 __all__ = [
+    "MUSAPluggableAllocator",
+    "MemPool",
+    "MemPoolContext",
     "empty_cache",
     "get_allocator_backend",
     "max_memory_allocated",
@@ -25,6 +30,7 @@ __all__ = [
     "reset_accumulated_memory_stats",
     "reset_peak_memory_stats",
     "set_per_process_memory_fraction",
+    "use_mem_pool",
 ]
 
 
@@ -50,7 +56,7 @@ def get_allocator_backend() -> str:
 
 
 def memory_stats_as_nested_dict(device: DeviceUnion = None) -> dict[str, Any]:
-    return torch._C._accelerator_getDeviceStats(_existing(device)) if is_initialized() else {}
+    return pools.memory_stats(_existing(device)) if is_initialized() else {}
 
 
 def _flatten(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, int]]:
@@ -102,3 +108,39 @@ def memory_summary(device: DeviceUnion = None, abbreviated: bool = False) -> str
             cells = "".join(f"{stats[measure][pool][column]:>14}" for column in columns)
             lines.append(f"{measure + '.' + pool:<28}{cells}")
     return "\n".join(lines) + "\n"
+
+
+class MUSAPluggableAllocator:
+    def __init__(self, path_to_so_file: str, alloc_fn_name: str, free_fn_name: str) -> None:
+        library = ctypes.CDLL(path_to_so_file)
+        functions = (getattr(library, name) for name in (alloc_fn_name, free_fn_name))
+        self._allocator = pools._musa_MUSAAllocator(
+            *(ctypes.cast(function, ctypes.c_void_p) for function in functions)
+        )
+
+    def allocator(self) -> pools._musa_MUSAAllocator:
+        return self._allocator
+
+
+class MemPool(pools._MemPool):
+    def __init__(self, allocator: pools._musa_MUSAAllocator | None = None) -> None:
+        super().__init__(allocator, True)
+
+
+class MemPoolContext(pools._MemPoolContext):
+    @staticmethod
+    def active_pool() -> pools._MemPool | None:
+        return pools._MemPoolContext.activate_pool()
+
+
+@contextlib.contextmanager
+def use_mem_pool(pool: MemPool, device: DeviceUnion = None) -> Iterator[None]:
+    """In 2.7.1 this takes every thread's allocations, and not only the caller's."""
+    index = _existing(device)
+    context = MemPoolContext(pool)
+    (pools.begin if before("2.11.0.post1") else pools.begin_for_thread)(index, pool.id)
+    try:
+        yield
+    finally:
+        pools.end(index, pool.id)
+        del context

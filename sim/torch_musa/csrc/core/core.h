@@ -1,10 +1,12 @@
-/* The part of the simulated torch_musa that needs no torch header: its caching allocator and its
- * streams. It reaches the card only through libmusart's public functions, as the real one does. */
+/* The part of the simulated torch_musa that needs no torch header: its caching allocator, streams
+ * and graphs. It reaches the card only through libmusart's public functions, as the real one does.
+ */
 #ifndef ADA_SIM_CORE_H
 #define ADA_SIM_CORE_H
 
 #include <musa_runtime_api.h>
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -46,6 +48,48 @@ void ada_core_set_limit(int device, size_t bytes);
 ada_core_stats ada_core_get_stats(int device);
 void ada_core_reset_peaks(int device);
 void ada_core_reset_totals(int device);
+
+/* A private pool keeps its blocks to itself until its last user has released it. */
+typedef struct {
+    unsigned long long first, second;
+} ada_core_pool_id;
+
+/* Makes the caller a user of the pool, and sends the allocations that `wants` accepts there; NULL
+ * accepts all. Both begin and end return musaErrorIllegalState if they come out of turn. */
+musaError_t ada_core_pool_begin(int device, ada_core_pool_id id,
+                                bool (*wants)(musaStream_t stream, void *context), void *context);
+/* The same, for the calling thread's allocations. */
+musaError_t ada_core_pool_begin_thread(int device, ada_core_pool_id id);
+musaError_t ada_core_pool_end(int device, ada_core_pool_id id);
+musaError_t ada_core_pool_release(int device, ada_core_pool_id id);
+
+/* The two functions of a pluggable allocator. */
+typedef struct {
+    void *(*allocate)(size_t size, int device, musaStream_t stream);
+    void (*release)(void *pointer, size_t size, int device, musaStream_t stream);
+} ada_core_source;
+
+/* Sets where this thread's pools get new memory; all NULL is the runtime. */
+void ada_core_set_source(ada_core_source source);
+
+typedef struct {
+    ada_core_pool_id pool;
+    int device;
+    musaStream_t stream;
+    unsigned long long capture;
+    musaGraph_t graph;
+    musaGraphExec_t executable;
+} ada_core_graph;
+
+/* The caller sets `pool`, `device` and `stream` first. */
+musaError_t ada_core_graph_begin(ada_core_graph *self, musaStreamCaptureMode mode);
+musaError_t ada_core_graph_end(ada_core_graph *self);
+musaError_t ada_core_graph_instantiate(ada_core_graph *self);
+musaError_t ada_core_graph_count_nodes(size_t *count, const ada_core_graph *self);
+musaError_t ada_core_graph_replay(const ada_core_graph *self);
+musaError_t ada_core_graph_print(const ada_core_graph *self, const char *path);
+musaError_t ada_core_graph_destroy(const ada_core_graph *self);
+musaError_t ada_core_graph_destroy_executable(ada_core_graph *self);
 
 /* This thread's stream on a device; NULL is the default one. */
 musaStream_t ada_core_current_stream(int device);

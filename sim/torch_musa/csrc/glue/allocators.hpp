@@ -78,6 +78,21 @@ private:
     }
 };
 
+// The same memory behind the bare interface, which is all that older releases implement.
+// torch.accelerator's memory functions refuse it.
+struct PlainAllocator final : c10::Allocator {
+    explicit PlainAllocator(DeviceAllocator &inner) : inner_(inner) {}
+    c10::DataPtr allocate(size_t size) override {
+        return inner_.allocate(size);
+    }
+    void copy_data(void *to, const void *from, size_t size) const override {
+        inner_.copy_data(to, from, size);
+    }
+
+private:
+    DeviceAllocator &inner_;
+};
+
 // Keeps no cache, so it has nothing to empty, to wait for or to count.
 struct PinnedAllocator final : at::HostAllocator {
     c10::DataPtr allocate(size_t size) override {

@@ -37,6 +37,23 @@ inline c10::Device current_device() {
     return device_at(index);
 }
 
+inline musaStream_t current_stream(c10::Device device) {
+    return ada_core_current_stream(device.index());
+}
+
+inline bool is_capturing(c10::Device device) {
+    auto status = musaStreamCaptureStatusNone;
+    if (musaStream_t stream = current_stream(device)) {
+        check(musaStreamIsCapturing(stream, &status));
+    }
+    return status != musaStreamCaptureStatusNone;
+}
+
+// Marks a point at which a card's host would stand still until the stream has drained.
+inline void wait_for(c10::Device device) {
+    check(ada_sim_host_wait(current_stream(device)));
+}
+
 // The index of a device that exists; a negative one means the current device.
 inline c10::DeviceIndex resolve(c10::DeviceIndex index) {
     check(index < device_count() ? musaSuccess : musaErrorInvalidDevice);

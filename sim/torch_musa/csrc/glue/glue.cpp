@@ -3,12 +3,14 @@
 // It is compiled on the user's machine, against their torch. Parsing torch's headers is most of
 // that time, so the parts are headers of this one unit, and none includes ATen.h or Python.h.
 #include "autocast.hpp"
+#include "faults.hpp"
 #include "guard.hpp"
 #include "hooks.hpp"
 #include "kernels.hpp"
 #include "profiler.hpp"
 #include "relabel.hpp"
 
+#include <torch/csrc/autograd/autograd_not_implemented_fallback.h>
 #include <torch/library.h>
 
 #include <thread>
@@ -34,6 +36,12 @@ void bind_handler(const std::string &name, const std::string &handler) {
     constexpr auto autocast_key = c10::DispatchKey::AutocastPrivateUse1;
     if (handler == "relabel") {
         register_boxed<relabel>(name, dispatch_key);
+    } else if (handler == "waits") {
+        register_boxed<waits>(name, dispatch_key);
+    } else if (handler == "waits_on_bool") {
+        register_boxed<waits_on_bool>(name, dispatch_key);
+    } else if (handler == "waits_and_lacks_double") {
+        register_boxed<waits_and_lacks_double>(name, dispatch_key);
     } else if (handler == "pass_through") {
         register_boxed<pass_through>(name, dispatch_key);
     } else if (handler == "lower_precision") {
@@ -100,6 +108,9 @@ TORCH_LIBRARY(_musa_sim, library) {
     library.def("bind", sim::bind_handler);
     library.def("bind_cpu_kernels", sim::bind_cpu_kernels);
     library.def("drain_autograd", sim::drain_autograd);
+    library.def("use_plain_allocator", [] {
+        c10::SetAllocator(sim::device_type, new sim::PlainAllocator(sim::device_allocator()));
+    });
     library.def("default_generator", [](int64_t index) {
         return sim::default_generator(static_cast<c10::DeviceIndex>(index));
     });
@@ -119,4 +130,12 @@ TORCH_LIBRARY_IMPL(aten, AutogradPrivateUse1, library) {
 
 TORCH_LIBRARY_IMPL(_, AutocastPrivateUse1, library) {
     library.fallback(torch::CppFunction::makeFallthrough());
+}
+
+// Lets an operator with no derivative reach its kernel. torch 2.9 leaves this to the backend.
+TORCH_LIBRARY_IMPL(_, AutogradPrivateUse1, library) {
+    if (!c10::Dispatcher::singleton().hasBackendFallbackForDispatchKey(
+            c10::DispatchKey::AutogradPrivateUse1)) {
+        library.fallback(torch::autograd::basicAutogradNotImplementedFallback());
+    }
 }

@@ -48,7 +48,13 @@ struct Hooks final : at::PrivateUse1HooksInterface {
     }
     void resizePrivateUse1Bytes(const c10::Storage &storage, size_t size) const override {
         TORCH_CHECK(storage.resizable(), "Trying to resize storage that is not resizable");
-        storage.set_data_ptr_noswap(device_copy(storage.device(), size, storage));
+        const c10::DeviceGuard guard(storage.device());
+        auto data = device_allocator().allocate(size);
+        if (storage.data()) {
+            check(musaMemcpyAsync(data.get(), storage.data(), std::min(size, storage.nbytes()),
+                                  musaMemcpyDefault, current_stream(storage.device())));
+        }
+        storage.set_data_ptr_noswap(std::move(data));
         storage.set_nbytes(size);
     }
 };

@@ -1,7 +1,7 @@
 // The few operators that cannot borrow a CPU kernel.
 #pragma once
 
-#include "twins.hpp"
+#include "capture.hpp"
 
 #include <ATen/EmptyTensor.h>
 #include <ATen/ops/empty.h>
@@ -32,10 +32,19 @@ inline at::Tensor empty_strided(c10::IntArrayRef size, c10::IntArrayRef stride,
 }
 
 // The one operator that may mix devices.
-inline at::Tensor &copy(at::Tensor &to, const at::Tensor &from, bool /*non_blocking*/) {
+inline at::Tensor &copy(at::Tensor &to, const at::Tensor &from, bool non_blocking) {
     const at::AutoDispatchBelowADInplaceOrView no_autograd;
+    const bool crosses = to.is_privateuseone() != from.is_privateuseone();
+    const c10::Device device = (to.is_privateuseone() ? to : from).device();
+    if (crosses && !non_blocking && to.numel() > 0) {
+        wait_for(device);
+    }
     Twins twins;
-    twins.to_host(to).copy_(twins.to_host(from));
+    if (is_capturing(device)) {
+        capture_copy(twins.to_host(to), twins.to_host(from), device);
+    } else {
+        twins.to_host(to).copy_(twins.to_host(from));
+    }
     return to;
 }
 

@@ -45,10 +45,9 @@ inline bool takes_generator(const c10::Argument &argument) {
     return type->kind() == c10::TypeKind::GeneratorType;
 }
 
-inline at::Generator host_generator(const c10::IValue &value, c10::Device device) {
+inline Generator &device_generator(const c10::IValue &value, c10::Device device) {
     auto given = value.isNone() ? at::Generator() : value.toGenerator();
-    return at::get_generator_or_default<Generator>(given, default_generator(device.index()))
-        ->advance();
+    return *at::get_generator_or_default<Generator>(given, default_generator(device.index()));
 }
 
 // The kernels that a CPU kernel calls must not be cast by torch.autocast("cpu").
@@ -57,25 +56,65 @@ inline void run_cpu_kernel(const c10::OperatorHandle &op, torch::jit::Stack *sta
     op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), stack);
 }
 
-// Hands the kernel twins of its tensors, and brings its results to the device.
-inline void relabel(const c10::OperatorHandle &op, torch::jit::Stack *stack) {
-    const c10::Device device = common_device(op, *stack);
-    Twins twins;
-    for_arguments(op, *stack, [&](const c10::Argument &argument, c10::IValue &value) {
+// Turns a call's arguments into the CPU kernel's. `draw` makes its generator from the device's.
+template <typename Draw>
+void arguments_to_host(const c10::OperatorHandle &op, torch::jit::Stack &stack, Twins &twins,
+                       const Draw &draw) {
+    for_arguments(op, stack, [&](const c10::Argument &argument, c10::IValue &value) {
         if (value.isDevice()) {
             value = c10::Device(c10::DeviceType::CPU);
         } else if (takes_generator(argument)) {
-            value = host_generator(value, device);
+            value = draw(value);
         } else {
             map_tensors(value, [&](const at::Tensor &tensor) { return twins.to_host(tensor); });
         }
     });
-    run_cpu_kernel(op, stack);
+}
+
+inline void results_to_device(const c10::OperatorHandle &op, torch::jit::Stack &stack, Twins &twins,
+                              c10::Device device) {
     twins.write_back();
-    for (size_t i = stack->size() - op.schema().returns().size(); i < stack->size(); i++) {
-        map_tensors((*stack)[i],
+    for (size_t i = stack.size() - op.schema().returns().size(); i < stack.size(); i++) {
+        map_tensors(stack[i],
                     [&](const at::Tensor &host) { return twins.to_device(host, device); });
     }
+}
+
+// Whether the host needs the device's data to finish the call: for a value, or for a shape.
+inline bool reads_back(const c10::OperatorHandle &op, torch::jit::Stack &stack) {
+    if (op.hasTag(at::Tag::data_dependent_output)) {
+        return true;
+    }
+    // Indexing by a mask has called nonzero by now.
+    if (!op.hasTag(at::Tag::dynamic_output_shape) || op.schema().name() == "aten::index") {
+        return false;
+    }
+    bool size_is_given = false;
+    for_arguments(op, stack, [&](const c10::Argument &argument, const c10::IValue &value) {
+        size_is_given |= argument.name() == "output_size" && !value.isNone();
+    });
+    return !size_is_given;
+}
+
+// In capture.hpp.
+inline void capture(const c10::OperatorHandle &op, torch::jit::Stack &stack, c10::Device device);
+
+// Hands the kernel twins of its tensors, and brings its results to the device.
+inline void relabel(const c10::OperatorHandle &op, torch::jit::Stack *stack) {
+    const c10::Device device = common_device(op, *stack);
+    if (reads_back(op, *stack)) {
+        wait_for(device);
+    }
+    if (is_capturing(device)) {
+        capture(op, *stack, device);
+        return;
+    }
+    Twins twins;
+    arguments_to_host(op, *stack, twins, [&](const c10::IValue &given) {
+        return device_generator(given, device).advance();
+    });
+    run_cpu_kernel(op, stack);
+    results_to_device(op, *stack, twins, device);
 }
 
 // For operators that work on a tensor's description: their CPU kernels suit any device.

@@ -7,12 +7,20 @@
 #include <c10/core/CPUAllocator.h>
 #include <c10/util/SmallVector.h>
 
+#include <cstdlib>
+#include <cstring>
+
 namespace sim {
 
 // The twins of one call. Tensors that share a storage get twins that share one, so kernels see
 // aliasing and overlap as they are.
 class Twins {
 public:
+    // What lies under the twins. Stand-ins have bytes of their own, so the device stays untouched.
+    enum class Bytes { borrowed, zeros, ones, copied };
+
+    explicit Twins(Bytes bytes = Bytes::borrowed) : bytes_(bytes) {}
+
     at::Tensor to_host(const at::Tensor &tensor) {
         if (!tensor.defined() || !tensor.is_privateuseone()) {
             return tensor;
@@ -23,16 +31,19 @@ public:
             }
         }
         auto host = like(tensor, host_storage(tensor.storage()), c10::DispatchKey::CPU);
+        if (bytes_ == Bytes::ones && !host._is_zerotensor()) {
+            host.fill_(1);
+        }
         tensors_.push_back({tensor, host});
         return host;
     }
 
     // Carries over what a kernel changed besides the bytes: resized storages and new shapes.
     void write_back() {
-        for (const auto &[device, host] : storages_) {
-            if (host.data() != device.data()) {
+        for (const auto &[device, host, first_data] : storages_) {
+            if (host.data() != first_data) {
                 TORCH_CHECK(device.resizable(), "Trying to resize storage that is not resizable");
-                device.set_data_ptr_noswap(device_copy(device.device(), host.nbytes(), host));
+                device.set_data_ptr_noswap(upload(device.device(), host.nbytes(), host));
                 device.set_nbytes(host.nbytes());
             }
         }
@@ -69,10 +80,34 @@ public:
     }
 
 private:
-    template <typename T> struct Pair {
-        T device;
-        T host;
+    struct TensorPair {
+        at::Tensor device, host;
     };
+    struct StoragePair {
+        c10::Storage device, host;
+        const void *first_data; // the host's, before any resize
+    };
+
+    c10::DataPtr upload(c10::Device device, size_t size, const c10::Storage &host) const {
+        if (bytes_ == Bytes::borrowed) {
+            return device_copy(device, size, host);
+        }
+        const c10::DeviceGuard guard(device);
+        return device_allocator().allocate(size);
+    }
+
+    c10::DataPtr host_bytes(const c10::Storage &device) const {
+        if (bytes_ == Bytes::borrowed || !device.data()) {
+            return {const_cast<void *>(device.data()), c10::DeviceType::CPU};
+        }
+        // The pages of a large calloc cost nothing until they are written.
+        void *own = std::calloc(device.nbytes() + 1, 1);
+        TORCH_CHECK_WITH(OutOfMemoryError, own, "the host is out of memory");
+        if (bytes_ == Bytes::copied) {
+            std::memcpy(own, device.data(), device.nbytes());
+        }
+        return {own, own, std::free, c10::DeviceType::CPU};
+    }
 
     static at::Tensor like(const at::Tensor &model, c10::Storage storage, c10::DispatchKey key) {
         const auto keys = c10::DispatchKeySet(key) |
@@ -92,9 +127,8 @@ private:
                 return pair.host;
             }
         }
-        c10::DataPtr borrowed(const_cast<void *>(device.data()), c10::DeviceType::CPU);
-        c10::Storage host({}, device.nbytes(), std::move(borrowed), c10::GetCPUAllocator(), true);
-        storages_.push_back({device, host});
+        c10::Storage host({}, device.nbytes(), host_bytes(device), c10::GetCPUAllocator(), true);
+        storages_.push_back({device, host, host.data()});
         return host;
     }
 
@@ -105,14 +139,15 @@ private:
             }
         }
         // A ZeroTensor's storage has a size and no bytes.
-        auto data = device_copy(device, host.data() ? host.nbytes() : 0, host);
+        auto data = upload(device, host.data() ? host.nbytes() : 0, host);
         c10::Storage storage({}, host.nbytes(), std::move(data), &device_allocator(), true);
-        storages_.push_back({storage, host});
+        storages_.push_back({storage, host, host.data()});
         return storage;
     }
 
-    c10::SmallVector<Pair<at::Tensor>, 4> tensors_;
-    c10::SmallVector<Pair<c10::Storage>, 4> storages_;
+    Bytes bytes_;
+    c10::SmallVector<TensorPair, 4> tensors_;
+    c10::SmallVector<StoragePair, 4> storages_;
 };
 
 } // namespace sim

@@ -1,0 +1,112 @@
+// Operators in a graph. As on a card, capturing one changes no device memory, and the graph holds
+// the addresses of its tensors without keeping them alive.
+#pragma once
+
+#include "relabel.hpp"
+
+#include <ATen/core/LegacyTypeDispatch.h>
+#include <ATen/core/grad_mode.h>
+
+#include <cstdio>
+#include <functional>
+
+namespace sim {
+
+// Puts `work` on the stream. It runs on whichever thread replays, so under none of its modes.
+inline void submit(c10::Device device, std::function<void()> work) {
+    using Work = std::function<void()>;
+    const auto run = [](void *self) {
+        const c10::impl::ForceDispatchKeyGuard plain(
+            c10::DispatchKeySet(c10::DispatchKey::BackendSelect),
+            c10::default_excluded_set | c10::autograd_dispatch_keyset_with_ADInplaceOrView);
+        try {
+            (*static_cast<Work *>(self))();
+            return musaSuccess;
+        } catch (const c10::Error &error) {
+            std::fprintf(stderr, "a kernel in a graph failed: %s\n",
+                         error.what_without_backtrace());
+        } catch (const std::exception &error) {
+            std::fprintf(stderr, "a kernel in a graph failed: %s\n", error.what());
+        }
+        return musaErrorUnknown;
+    };
+    check(ada_sim_submit(current_stream(device), run, new Work(std::move(work)),
+                         [](void *self) { delete static_cast<Work *>(self); }));
+}
+
+// Learns the shapes of the results by running the kernel on stand-ins, since the real inputs do not
+// exist yet. Zeros suit indices, ones suit divisors and weights, and a few kernels need real data.
+inline torch::jit::Stack rehearse(const c10::OperatorHandle &op, const torch::jit::Stack &arguments,
+                                  c10::Device device) {
+    const auto attempt = [&](Twins::Bytes bytes) {
+        Twins twins(bytes);
+        auto stack = arguments;
+        arguments_to_host(op, stack, twins, [](const c10::IValue & /*given*/) {
+            return at::detail::createCPUGenerator();
+        });
+        run_cpu_kernel(op, &stack);
+        results_to_device(op, stack, twins, device);
+        return stack;
+    };
+    for (const auto bytes : {Twins::Bytes::zeros, Twins::Bytes::ones}) {
+        try {
+            return attempt(bytes);
+        } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): the last attempt tells
+        }
+    }
+    return attempt(Twins::Bytes::copied);
+}
+
+inline std::vector<at::Tensor> tensors_in(torch::jit::Stack values) {
+    std::vector<at::Tensor> found;
+    for (auto &value : values) {
+        map_tensors(value, [&](const at::Tensor &tensor) { return found.emplace_back(tensor); });
+    }
+    return found;
+}
+
+inline void capture(const c10::OperatorHandle &op, torch::jit::Stack &stack, c10::Device device) {
+    auto arguments = torch::jit::pop(stack, op.schema().arguments().size());
+    for_arguments(op, arguments, [&](const c10::Argument &argument, c10::IValue &value) {
+        TORCH_CHECK(!takes_generator(argument) ||
+                        &device_generator(value, device) == &device_generator({}, device),
+                    "Attempt to increase offset for a MUSA generator not in capture mode.");
+        // A kernel gets the value of a CPU scalar when it is launched.
+        map_tensors(value, [](const at::Tensor &tensor) {
+            return tensor.is_cpu() && !tensor.unsafeGetTensorImpl()->is_wrapped_number()
+                       ? tensor.clone()
+                       : tensor;
+        });
+    });
+    const auto results = rehearse(op, arguments, device);
+    stack.insert(stack.end(), results.begin(), results.end());
+
+    Twins twins;
+    arguments_to_host(op, arguments, twins, [](const c10::IValue &) { return c10::IValue(); });
+    auto targets = tensors_in(results);
+    for (auto &target : targets) {
+        target = twins.to_host(target);
+    }
+    submit(device, [op, arguments, targets, device] {
+        auto call = arguments;
+        for_arguments(op, call, [&](const c10::Argument &argument, c10::IValue &value) {
+            if (takes_generator(argument)) {
+                value = device_generator({}, device).advance();
+            }
+        });
+        run_cpu_kernel(op, &call);
+        const auto made = tensors_in(std::move(call));
+        for (size_t i = 0; i < targets.size(); i++) {
+            if (!made.at(i).is_same(targets[i])) {
+                targets[i].copy_(made[i]);
+            }
+        }
+    });
+}
+
+inline void capture_copy(const at::Tensor &to, const at::Tensor &from, c10::Device device) {
+    // The copy may outlive the Python objects of CPU tensors, and their shapes may change.
+    submit(device, [to = to.alias(), from = from.expand_as(to)] { to.copy_(from); });
+}
+
+} // namespace sim
