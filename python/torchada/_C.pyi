@@ -4,8 +4,6 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any, Literal
 
-from ._C_graph import *  # noqa: F403
-
 version: str
 
 def redirect_install(library: str, cuda: int, musa: int, /) -> None:
@@ -57,3 +55,18 @@ def port(
     """
 
 def bundled_rules(name: bytes, /) -> bytes | None: ...
+def rotation_runtime_of(library: str, /) -> str | None:
+    """The path of the runtime that `library` launches graphs on, if it is loaded and does."""
+
+def rotation_install(library: str, cap: int, /) -> None:
+    """Hooks `library`'s graph calls. RuntimeError says why it cannot."""
+
+def rotation_undo() -> None:
+    """Stops rotating new graphs. Those that rotate already go on working."""
+
+def rotation_stats() -> dict[str, int]: ...
+def rotation_pin(handle: int, /) -> int:
+    """The runtime's own handle of an executable, which is then never evicted."""
+
+def rotation_probe(runtime: str, most: int, /) -> int:
+    """Makes executables until the driver refuses, and counts them. For a child process only."""

@@ -196,6 +196,69 @@ static int rewrite_new_objects(ada_got_patch *self, bool hooked) {
     return error;
 }
 
+static int describe_object(struct dl_phdr_info *info, size_t size, void *context) {
+    (void)size;
+    loaded_object *object = context;
+    if (info->dlpi_addr != object->base) {
+        return 0;
+    }
+    *object = (loaded_object){(char *)info->dlpi_name, info->dlpi_addr, info->dlpi_phdr,
+                              info->dlpi_phnum};
+    return 1;
+}
+
+/* Finds a loaded object by any path to its file. The caller closes the handle, unless it is NULL.
+ */
+static void *open_object(const char *library, loaded_object *object) {
+    void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+    struct link_map *map = NULL;
+    if (handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0) {
+        object->base = map->l_addr;
+        if (dl_iterate_phdr(describe_object, object)) {
+            return handle;
+        }
+    }
+    if (handle) {
+        dlclose(handle);
+    }
+    return NULL;
+}
+
+int ada_got_apply_to(ada_got_patch *self, const char *library) {
+    loaded_object object = {0};
+    void *handle = open_object(library, &object);
+    if (!handle) {
+        return ENOENT;
+    }
+    int error = rewrite_object(self, &object, true);
+    dlclose(handle);
+    return error;
+}
+
+static const char *import_in(const link_tables *tables, const Elf64_Rela *table, size_t first,
+                             size_t count, bool (*matches)(const char *symbol)) {
+    for (size_t i = first; table && tables->symbols && tables->names && i < count; i++) {
+        const Elf64_Sym *symbol = &tables->symbols[ELF64_R_SYM(table[i].r_info)];
+        if (symbol->st_shndx == SHN_UNDEF && matches(tables->names + symbol->st_name)) {
+            return tables->names + symbol->st_name;
+        }
+    }
+    return NULL;
+}
+
+const char *ada_got_find_import(const char *library, bool (*matches)(const char *symbol)) {
+    loaded_object object = {0};
+    void *handle = open_object(library, &object);
+    if (!handle) {
+        return NULL;
+    }
+    link_tables t = read_tables(&object);
+    const char *found = import_in(&t, t.calls, 0, t.call_count, matches);
+    found = found ? found : import_in(&t, t.data, t.relative_count, t.data_count, matches);
+    dlclose(handle);
+    return found;
+}
+
 ada_function ada_got_find(const char *library, const char *symbol) {
     void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
     if (!handle) {

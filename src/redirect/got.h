@@ -2,6 +2,7 @@
 #ifndef ADA_REDIRECT_GOT_H
 #define ADA_REDIRECT_GOT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef void (*ada_function)(void);
@@ -32,5 +33,12 @@ int ada_got_apply(ada_got_patch *self);
 
 /* Points every slot that holds a replacement at the original. Returns 0 or an errno value. */
 int ada_got_undo(ada_got_patch *self);
+
+/* Like ada_got_apply, but for the one loaded object `library`; ENOENT if it is not loaded. */
+int ada_got_apply_to(ada_got_patch *self, const char *library);
+
+/* The first symbol that the loaded object `library` takes from another one and that `matches`, or
+ * NULL. The text lies in that object. */
+const char *ada_got_find_import(const char *library, bool (*matches)(const char *symbol));
 
 #endif
