@@ -1,1 +1,5 @@
-"""What serving frameworks depend on."""
+"""What serving frameworks depend on. Importing a module here registers its patches."""
+
+from . import attention, graphs, libraries, memory, operators
+
+__all__ = ["attention", "graphs", "libraries", "memory", "operators"]

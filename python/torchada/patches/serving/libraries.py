@@ -1,0 +1,58 @@
+"""Inductor, Triton and SGLang, each once it is imported."""
+
+import sys
+import types
+from typing import Any, NoReturn
+
+from ..changes import Changes
+from ..registry import patch
+
+_HEURISTICS = "torch._inductor.template_heuristics"
+
+
+@patch(
+    "Inductor heuristics",
+    "Inductor's Triton matmul templates have no heuristics for MUSA, and so no candidates.",
+    below="2.11.0.post2",
+    after=_HEURISTICS,
+)
+def inductor_heuristics(changes: Changes) -> None:
+    registry = sys.modules.get(f"{_HEURISTICS}.registry")
+    if registry is None:  # before torch 2.9, heuristics are not kept by device
+        return
+    known = registry._TEMPLATE_HEURISTIC_REGISTRY
+    for (template, device, *rest), heuristic in list(known.items()):
+        key = (template, "musa", *rest)
+        if device == "cuda" and template.startswith("triton::") and key not in known:
+            changes.set_item(known, key, heuristic)
+    cache = getattr(registry, "_HEURISTIC_CACHE", {})
+    cache.clear()
+    changes.on_undo(cache.clear)
+
+
+def _unsupported(name: str) -> Any:
+    def function(*args: Any, **kwargs: Any) -> NoReturn:
+        raise NotImplementedError(f"tl.extra.cuda.{name} has no counterpart on MUSA")
+
+    # Triton's compiler lets a kernel name only functions that are marked as its own.
+    return sys.modules["triton.language.core"].builtin(function)
+
+
+@patch(
+    "triton.language.extra.cuda",
+    "Kernels name it, and MUSA's Triton has extra.musa instead.",
+    after="triton",
+)
+def triton_extra(changes: Changes) -> None:
+    extra = sys.modules.get("triton.language.extra")
+    if extra is None:
+        return
+    name = f"{extra.__name__}.cuda"
+    module = getattr(extra, "musa", None) or getattr(extra, "cuda", None) or types.ModuleType(name)
+    changes.set(extra, "cuda", module)
+    for loaded, value in list(sys.modules.items()):
+        if loaded.startswith(f"{module.__name__}."):
+            changes.set_item(sys.modules, name + loaded.removeprefix(module.__name__), value)
+    changes.set_item(sys.modules, name, module)
+    for function in ("gdc_wait", "gdc_launch_dependents"):
+        changes.add(module, function, _unsupported(function))

@@ -1,0 +1,62 @@
+"""Memory pools, and the memory functions of torch.accelerator."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+import torch_musa
+
+from ..changes import Changes
+from ..registry import patch
+
+# CUDA's name, then torch_musa's from the newest release to the oldest.
+_POOL_FUNCTIONS = {
+    "_cuda_beginAllocateToPool": ("_musa_beginAllocateToPool",),
+    "_cuda_beginAllocateCurrentStreamToPool": ("_musa_beginAllocateCurrentStreamToPool",),
+    "_cuda_beginAllocateCurrentThreadToPool": ("_musa_beginAllocateCurrentThreadToPool",),
+    "_cuda_endAllocateToPool": ("_musa_endAllocateToPool", "_musa_endAllocateCurrentStreamToPool"),
+    "_cuda_releasePool": ("_musa_releasePool",),
+}
+
+_ACCELERATOR_FUNCTIONS = (
+    "empty_cache",
+    "empty_host_cache",
+    "get_memory_info",
+    "max_memory_allocated",
+    "max_memory_reserved",
+    "memory_allocated",
+    "memory_reserved",
+    "memory_stats",
+    "reset_accumulated_memory_stats",
+    "reset_peak_memory_stats",
+)
+
+
+@patch("memory pools", "vLLM and SGLang import the allocator's private pool functions by name.")
+def pools(changes: Changes) -> None:
+    native = vars(torch_musa._MUSAC)
+    functions: dict[str, Callable[..., Any]] = {}
+    for name, twins in _POOL_FUNCTIONS.items():
+        if found := [native[twin] for twin in twins if twin in native]:
+            functions[name] = found[0]
+    for name, function in functions.items():
+        for home in (torch._C, torch.cuda.memory, torch_musa.memory):
+            changes.set(home, name, function)
+    if hasattr(torch_musa.memory, "MUSAPluggableAllocator"):
+        pluggable = torch_musa.memory.MUSAPluggableAllocator
+        changes.add(torch_musa.memory, "CUDAPluggableAllocator", pluggable)
+
+
+@patch(
+    "torch.accelerator memory",
+    "Its memory functions refuse torch_musa's allocator.",
+    below="2.11.0.post2",
+)
+def accelerator_memory(changes: Changes) -> None:
+    homes = [torch.accelerator, getattr(torch.accelerator, "memory", None)]
+    for name in _ACCELERATOR_FUNCTIONS:
+        twin = "mem_get_info" if name == "get_memory_info" else name
+        for home in homes:
+            if hasattr(home, name) and hasattr(torch_musa, twin):
+                changes.rebind(home, name, getattr(torch_musa, twin))
