@@ -191,7 +191,7 @@ HEADER_EXCEPTIONS = {
     "CURAND": {"curand_philox4x32_x.h": "murand_philox4x32_10.h"},
     "NVTX": {"nvToolsExt.h": "mtToolsExt.h"},
     "THRUST": {"thrust/system/cuda/": "thrust/system/musa/", "cuda/std/": "musa/std/"},
-    "CUTLASS": {"cutlass/": "mutlass/", "cute/": "mute/"},
+    "CUTLASS": {"cutlass/": "mutlass/", "cutlass/cutlass.h": "mutlass/mutlass.h", "cute/": "mute/"},
     "TORCH": {
         "torch/cuda.h": "torch/musa.h",
         # Those that the installed PyTorch lacks: a build for the CPU, or a newer one than 2.7.
