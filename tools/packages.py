@@ -64,9 +64,13 @@ def headers(pin: str) -> Path:
     return min(folder.rglob("include"), key=lambda path: (len(path.parts), path))
 
 
+def sources(pin: str, place: Path) -> Path:
+    """The folder, under `place`, that holds a package's sdist."""
+    return _fetch(pin, place, ["--no-binary", ":all:", "--no-build-isolation"], _unpack_sdist)
+
+
 def projects() -> Path:
     """A folder with the sources of each of PROJECTS. Needs torch, which their setup.py imports."""
     for pin in PROJECTS:
-        flags = ["--no-binary", ":all:", "--no-build-isolation"]
-        _fetch(pin, BUILD / "projects", flags, _unpack_sdist)
+        sources(pin, BUILD / "projects")
     return BUILD / "projects"

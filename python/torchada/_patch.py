@@ -12,6 +12,7 @@ from typing import Any
 
 from . import _accelerator, _runtime, get_original_init_process_group
 from ._devices import translate_device as _translate_device
+from ._version import version_of
 from .patches import add_patch, apply_patches, is_patched
 
 __all__ = [
@@ -86,6 +87,9 @@ class _AcceleratorModuleWrapper(ModuleType):
         super().__init__("torch.accelerator")
         self._original_accel, self._musa_module = original_accel, musa_module
         self._overrides: dict[str, Any] = {}
+        if version_of(musa_module) < _accelerator.MEMORY_MENDED_IN:
+            for name, twin in _accelerator.memory_overrides(original_accel, musa_module).items():
+                self._set_override(name, twin)
 
     def _set_override(self, name: str, value: Any) -> None:
         self._overrides[name] = vars(self)[name] = value

@@ -33,7 +33,7 @@ class VersionComparison:
         return hash(self._key)
 
     def __repr__(self) -> str:
-        return f"version_of({self.raw!r})"
+        return f"<version {self.raw!r}{'' if self.is_known else ', unknown'}>"
 
 
 def version_of(source: object) -> VersionComparison:

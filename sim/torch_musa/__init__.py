@@ -96,6 +96,11 @@ from ._inductor import _init_inductor_backend_registration
 from ._inductor import register_when_needed as _register_inductor
 
 
+def ipc_collect() -> None:
+    """No tensor is ever shared with another process, so there is none to free."""
+    _lazy_init()
+
+
 def overwrite_cuda_api() -> None:
     torch.cuda._lazy_init = _lazy_init
     torch.cuda._lazy_call = _lazy_call

@@ -1,4 +1,4 @@
-/* The name table, for ctypes and cudart(). */
+/* The tables of names: CUDA's for ctypes and cudart(), and the gaps in torch.cuda. */
 #include "binding/binding.h"
 
 #include "torchada.h"
@@ -13,7 +13,25 @@ static PyObject *map_name(PyObject *module, PyObject *name) {
     return Py_BuildValue("z", whole ? ada_map_name(text) : NULL);
 }
 
+static PyObject *torch_cuda_gaps(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    static const char *const gaps[][2] = {
+#define GAP(name, reason) {name, reason},
+#include "check/torch_cuda_gaps.def"
+#undef GAP
+    };
+    Py_ssize_t count = sizeof gaps / sizeof *gaps;
+    PyObject *list = PyList_New(count);
+    for (Py_ssize_t i = 0; list && i < count; i++) {
+        PyObject *gap = Py_BuildValue("ss", gaps[i][0], gaps[i][1]);
+        if (!gap || PyList_SetItem(list, i, gap) < 0) {
+            Py_CLEAR(list);
+        }
+    }
+    return list;
+}
+
 PyMethodDef ada_py_names_methods[] = {
     {"map_name", map_name, METH_O, NULL},
+    {"torch_cuda_gaps", torch_cuda_gaps, METH_NOARGS, NULL},
     {0},
 };

@@ -159,27 +159,9 @@ static PyObject *device_type_code(PyObject *Py_UNUSED(module), PyObject *device)
     return PyLong_FromLong(((ada_py_device *)device)->type);
 }
 
-static PyObject *torch_cuda_gaps(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
-    static const char *const gaps[][2] = {
-#define GAP(name, reason) {name, reason},
-#include "check/torch_cuda_gaps.def"
-#undef GAP
-    };
-    Py_ssize_t count = sizeof gaps / sizeof *gaps;
-    PyObject *list = PyList_New(count);
-    for (Py_ssize_t i = 0; list && i < count; i++) {
-        PyObject *gap = Py_BuildValue("ss", gaps[i][0], gaps[i][1]);
-        if (!gap || PyList_SetItem(list, i, gap) < 0) {
-            Py_CLEAR(list);
-        }
-    }
-    return list;
-}
-
 PyMethodDef ada_py_tensor_methods[] = {
     {"tensor_install", install, METH_VARARGS, NULL},
     {"tensor_undo", undo, METH_NOARGS, NULL},
     {"device_type_code", device_type_code, METH_O, NULL},
-    {"torch_cuda_gaps", torch_cuda_gaps, METH_NOARGS, NULL},
     {0},
 };

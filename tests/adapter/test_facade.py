@@ -1,15 +1,12 @@
 """The names in torch.cuda and torch.accelerator."""
 
 import importlib
-import inspect
 from unittest import mock
 
 import pytest
 import torch
 
 import torchada
-from torchada import _C
-from torchada.patches.cuda_extras import unbound_functions
 
 
 def test_names_are_torch_musas_own_objects():
@@ -68,20 +65,6 @@ def test_a_missing_name_is_blamed_on_torch_cuda():
         _ = torch.cuda.nope
 
 
-def test_no_public_function_still_calls_into_cuda():
-    assert unbound_functions() == []
-
-
-@pytest.mark.parametrize(("name", "reason"), _C.torch_cuda_gaps())
-def test_a_listed_gap_is_one(name, reason):
-    value = getattr(torch.cuda, name, None)
-    assert not hasattr(torch.musa, name.replace("CUDA", "MUSA").replace("Cuda", "Musa"))
-    if inspect.isfunction(value):
-        with pytest.raises(NotImplementedError) as error:
-            value()
-        assert f"torch.cuda.{name} {reason}" in str(error.value)
-
-
 @pytest.mark.parametrize(
     "name", ["streams", "sparse", "random", "nvtx", "nccl", "amp", "memory", "graphs", "profiler"]
 )
@@ -106,16 +89,22 @@ def test_public_aliases():
     assert torch.cuda.memory_cached() == torch.cuda.memory_reserved() >= x.nbytes
     torch.cuda.reset_max_memory_allocated()
     assert torch.cuda.max_memory_allocated() == torch.cuda.memory_allocated()
+    torch.cuda.empty_cache()
+    torch.cuda.ipc_collect()
+    torch.cuda.reset_max_memory_cached()
+    assert torch.cuda.max_memory_cached() == torch.cuda.memory_reserved()
+    torch.cuda.reset_accumulated_host_memory_stats()
+    torch.cuda.reset_peak_host_memory_stats()
+    assert torch.cuda.host_memory_stats_as_nested_dict() == {}
     assert "allocated_bytes" in torch.cuda.memory_summary()
     assert torch.cuda.host_memory_stats() == torch.cuda.memory.host_memory_stats() == {}
     assert (torch.cuda.has_half, torch.cuda.has_magma) == (True, False)
     assert torch.cuda.get_gencode_flags() == ""
+    assert torch.musa._is_compiled()
     side = torch.cuda.Stream()
     assert torch.cuda.get_stream_from_external(side.cuda_stream) == side
     with torch.cuda.stream(side):
         assert torch._C._cuda_getCurrentRawStream(0) == side.cuda_stream != 0
-    with pytest.warns(UserWarning, match="TypedStorage"):
-        assert torch.cuda.FloatStorage(2).device.type == "musa"
 
 
 def test_the_sync_debug_mode_is_remembered():

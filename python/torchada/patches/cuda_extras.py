@@ -102,9 +102,14 @@ def submodules(changes: Changes) -> None:
     for name in ("start", "stop"):
         changes.rebind(torch.cuda.profiler, name, _nothing)
     changes.rebind(torch.cuda.nccl, "version", torch_musa.mccl.version)
+    for name, reason in _C.torch_cuda_gaps():
+        if name.startswith("nccl."):
+            changes.rebind(torch.cuda.nccl, name.removeprefix("nccl."), _gap(name, reason))
     # Code written for the vendor's adapter finds these on torch.musa as well.
     for name in ("nccl", "nvtx", "random", "streams"):
         changes.add(torch_musa, name, getattr(torch.cuda, name))
+    # torch.cuda's stays False, or Dynamo would import CUDA's bindings.
+    changes.add(torch_musa, "_is_compiled", lambda: True)
 
 
 @patch("torch._C", "Frameworks call these private CUDA bindings directly.")

@@ -7,6 +7,7 @@ import torch
 
 import torch_musa
 
+from ... import _accelerator
 from ..changes import Changes
 from ..registry import patch
 
@@ -18,19 +19,6 @@ _POOL_FUNCTIONS = {
     "_cuda_endAllocateToPool": ("_musa_endAllocateToPool", "_musa_endAllocateCurrentStreamToPool"),
     "_cuda_releasePool": ("_musa_releasePool",),
 }
-
-_ACCELERATOR_FUNCTIONS = (
-    "empty_cache",
-    "empty_host_cache",
-    "get_memory_info",
-    "max_memory_allocated",
-    "max_memory_reserved",
-    "memory_allocated",
-    "memory_reserved",
-    "memory_stats",
-    "reset_accumulated_memory_stats",
-    "reset_peak_memory_stats",
-)
 
 
 @patch("memory pools", "vLLM and SGLang import the allocator's private pool functions by name.")
@@ -51,12 +39,9 @@ def pools(changes: Changes) -> None:
 @patch(
     "torch.accelerator memory",
     "Its memory functions refuse torch_musa's allocator.",
-    below="2.11.0.post2",
+    below=_accelerator.MEMORY_MENDED_IN,
 )
 def accelerator_memory(changes: Changes) -> None:
-    homes = [torch.accelerator, getattr(torch.accelerator, "memory", None)]
-    for name in _ACCELERATOR_FUNCTIONS:
-        twin = "mem_get_info" if name == "get_memory_info" else name
-        for home in homes:
-            if hasattr(home, name) and hasattr(torch_musa, twin):
-                changes.rebind(home, name, getattr(torch_musa, twin))
+    for home in (torch.accelerator, getattr(torch.accelerator, "memory", None)):
+        for name, twin in _accelerator.memory_overrides(home, torch_musa).items():
+            changes.rebind(home, name, twin)
