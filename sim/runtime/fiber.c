@@ -9,6 +9,12 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#endif
+
 /* The guard is as large as the largest page. */
 enum { STACK_BYTES = 512 * 1024, GUARD_BYTES = 64 * 1024 };
 enum { PAUSED = 1, ENDED };
@@ -17,6 +23,7 @@ struct ada_sim_fiber {
     jmp_buf bottom, paused;
     void (*job)(const void *);
     const void *argument;
+    char *stack;
 };
 
 static jmp_buf scheduler;
@@ -51,7 +58,7 @@ ada_sim_fiber *ada_sim_fiber_new(void) {
     }
     running = (ada_sim_fiber *)(void *)(memory + STACK_BYTES - stagger) - 1;
     context.uc_link = NULL;
-    context.uc_stack.ss_sp = memory + GUARD_BYTES;
+    context.uc_stack.ss_sp = running->stack = memory + GUARD_BYTES;
     context.uc_stack.ss_size = (size_t)((char *)running - memory) - GUARD_BYTES;
     makecontext(&context, stack_bottom, 0);
     first_entry(&context);
@@ -71,6 +78,8 @@ static bool enter(ada_sim_fiber *self, jmp_buf where) {
 }
 
 bool ada_sim_fiber_start(ada_sim_fiber *self, void (*job)(const void *), const void *argument) {
+    /* The frames of a thread that trapped or deadlocked were never left. */
+    ASAN_UNPOISON_MEMORY_REGION(self->stack, (size_t)((char *)self - self->stack));
     self->job = job;
     self->argument = argument;
     return enter(self, self->bottom);

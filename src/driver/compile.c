@@ -136,26 +136,30 @@ static int write_records(compilation *self, const char *listing, const char *dep
                                         "the compiler did not list the headers of '%s': %s",
                                         self->source, ada_status_text(result));
     /* The stamp needs no rule files: its key has the ported text, and so only what they changed. */
-    if (!status && key) {
-        status =
-            ada_step_check_write(ada_stamp_write(self->output, *key, &rule.inputs), self->output);
-    }
+    ada_words stamped = {0};
+    ada_words_extend(&stamped, &rule.inputs);
     ADA_EACH_WORD(name, &request->rules) {
         if (!ada_bundled_rules(*name)) {
             ada_words_add(&rule.inputs, *name);
         }
     }
+    status = status ? status : ada_driver_check_memory(false);
     if (!status && depfile) {
         status = ada_step_check_write(
             ada_depfile_write(&rule, depfile, ada_request_has(request, "-MP")), depfile);
+        ada_words_add(&stamped, depfile);
     }
+    /* It comes last, as it says that all else is done. */
+    if (!status && key) {
+        status = ada_step_check_write(ada_stamp_write(self->output, *key, &stamped), self->output);
+    }
+    ada_words_free(&stamped);
     ada_depfile_free(&rule);
     return status;
 }
 
-static int run(compilation *self, const uint64_t *key) {
+static int run(compilation *self, const char *depfile, const uint64_t *key) {
     const ada_request *request = &self->build->request;
-    const char *depfile = depfile_path(self);
     const char *listing = ada_shadow_scratch(&self->shadow, "headers.d");
     bool only_listing = ada_word_in(self->stop, "-M -MM");
     ada_words *command = &self->command;
@@ -189,6 +193,8 @@ static int compile(compilation *self) {
     uint64_t key = ada_stamp_hash_command(self->unit.fingerprint, &self->command);
     /* What discovery will port is not in the key, so all that could change it has to be. */
     key ^= computing ? ada_porter_fingerprint(self->build->porter) : 0;
+    const char *depfile = depfile_path(self);
+    key = depfile ? ada_hash(key, depfile, strlen(depfile)) : key;
     if (incremental && ada_stamp_holds(self->output, key)) {
         return 0;
     }
@@ -201,7 +207,7 @@ static int compile(compilation *self) {
         fwrite(self->unit.findings.length ? self->unit.findings.data : "", 1,
                self->unit.findings.length, stderr);
     }
-    return status ? status : run(self, incremental ? &key : NULL);
+    return status ? status : run(self, depfile, incremental ? &key : NULL);
 }
 
 int ada_step_compile(const ada_build *self, const char *source, const char *stop,

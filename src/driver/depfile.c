@@ -147,6 +147,7 @@ ada_status ada_stamp_write(const char *output, uint64_t key, const ada_words *in
     ADA_EACH_WORD(input, inputs) {
         ada_buffer_add(&stamp, *input, strlen(*input) + 1);
     }
+    stamp.failed |= inputs->list.failed;
     if (!stamp.failed) {
         memcpy(stamp.data, &(uint64_t){digest(output, key, &stamp)}, sizeof key);
     }

@@ -88,10 +88,7 @@ static int add_rules(ada_porter *porter, const char *name) {
 static int set_up_porter(ada_build *self) {
     self->porter = ada_porter_new();
     ada_excludes_add_list(&self->excludes, getenv("TORCHADA_EXCLUDE_DIRS"));
-    if (!self->porter || self->excludes.patterns.failed || self->request.rules.list.failed) {
-        return ada_driver_error(ADA_DRIVER_FAILED, "no-memory", "out of memory");
-    }
-    int status = 0;
+    int status = ada_driver_check_memory(!self->porter || self->excludes.patterns.failed);
     ADA_EACH_WORD(name, &self->request.rules) {
         status = status ? status : add_rules(self->porter, *name);
     }
@@ -167,8 +164,10 @@ static int answer(ada_build *self) {
 
 int ada_driver_main(char *const *arguments) {
     ada_build self = {0};
+    ada_words_forget_failures();
     int status = ada_request_read(&self.request, arguments);
     status = status ? status : answer(&self);
+    status = status ? status : ada_driver_check_memory(false);
     ada_buffer_free(&self.excludes.patterns);
     ada_porter_free(self.porter);
     ada_request_free(&self.request);

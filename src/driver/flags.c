@@ -1,6 +1,7 @@
 #include "torchada_flags.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "driver/words.h"
 
 #include <ctype.h>
@@ -98,9 +99,12 @@ static void read_response(ada_flags *self, const char *path, ada_dialect dialect
              ada_words_format(&self->pool, "cannot be read: %s", ada_status_text(status)));
     } else if (self->depth == RESPONSE_DEPTH_LIMIT) {
         emit(self, ADA_FLAG_REFUSED, path, "is a response file that includes itself");
+    } else if (text.length && strlen(text.data) < text.length) {
+        emit(self, ADA_FLAG_REFUSED, path, "holds NUL bytes; save it as UTF-8");
     } else if (text.length) {
         self->depth++;
-        translate_text(self, text.data, " \t\r\n", dialect);
+        translate_text(self, text.data + ada_bom_length(text.data, text.length), " \t\r\n",
+                       dialect);
         /* After one such fault the limit stays reached, so that a loop with branches ends too. */
         const ada_flag *last = ada_flags_at(self, ADA_ITEM_COUNT(self->list, ada_flag) - 1);
         self->depth =
@@ -206,6 +210,18 @@ static const option *find_option(const char *word, const char **value) {
     return by_letter;
 }
 
+/* "-Xcompiler -isystem -Xcompiler DIR" is one option of the host's, so a run of these is joined. */
+static const char *const *join_host_options(ada_flags *self, const char *const *next,
+                                            const char **joined) {
+    const char *value = NULL;
+    for (const option *known; *next && (known = find_option(*next, &value)) &&
+                              known->action == HOST_OPTIONS && (value || next[1]);
+         next += value ? 1 : 2) {
+        *joined = ada_words_format(&self->pool, "%s %s", *joined, value ? value : next[1]);
+    }
+    return next;
+}
+
 static const char *const *take_nvcc_option(ada_flags *self, const char *const *next) {
     const char *given = *next;
     const char *value = NULL;
@@ -229,6 +245,9 @@ static const char *const *take_nvcc_option(ada_flags *self, const char *const *n
         }
         value = *next++;
         given = ada_words_format(&self->pool, "%s %s", given, value);
+    }
+    if (known->action == HOST_OPTIONS) {
+        next = join_host_options(self, next, &value);
     }
     for (const char *comma; known->form == LIST && (comma = strchr(value, ','));
          value = comma + 1) {

@@ -1,20 +1,28 @@
 #include "driver/request.h"
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 int ada_driver_error(int status, const char *id, const char *format, ...) {
-    char *text = NULL;
+    char text[3 * PATH_MAX];
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    bool starved = ada_words_ran_out();
     /* One write, since the compilers of a parallel build share the stream. */
-    fprintf(stderr, "torchada: error: %s [%s]\n", length < 0 ? format : text, id);
-    free(length < 0 ? NULL : text);
+    fprintf(stderr, "torchada: error: %s [%s]\n", starved ? "out of memory" : text,
+            starved ? "no-memory" : id);
     return status;
+}
+
+int ada_driver_check_memory(bool failed) {
+    return failed || ada_words_ran_out()
+               ? ada_driver_error(ADA_DRIVER_FAILED, "no-memory", "out of memory")
+               : 0;
 }
 
 static const char stops[] = "-c -S -E -M -MM -fsyntax-only";
@@ -78,7 +86,7 @@ int ada_request_read(ada_request *self, char *const *arguments) {
     }
     ada_words_free(&all);
     if (!self->flags) {
-        return ada_driver_error(ADA_DRIVER_FAILED, "no-memory", "out of memory");
+        return ada_driver_check_memory(true);
     }
     int status = 0;
     const ada_flag *flag;

@@ -24,6 +24,9 @@ typedef struct {
 int ada_driver_error(int status, const char *id, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Reports that memory ran out, if `failed` says so or a list of words does. Otherwise returns 0. */
+int ada_driver_check_memory(bool failed);
+
 /* Returns an exit status. Call ada_request_free in any case. */
 int ada_request_read(ada_request *self, char *const *arguments);
 void ada_request_free(ada_request *self);

@@ -181,10 +181,11 @@ static void show(const ada_words *command) {
 }
 
 int ada_toolchain_run(const ada_request *request, const ada_words *command) {
-    if (ada_request_has(request, "--verbose --torchada-verbose --dryrun")) {
+    int status = ada_driver_check_memory(false);
+    if (!status && ada_request_has(request, "--verbose --torchada-verbose --dryrun")) {
         show(command);
     }
-    return ada_request_has(request, "--dryrun")
-               ? 0
+    return status || ada_request_has(request, "--dryrun")
+               ? status
                : ada_process_run(command, (ada_process_options){0});
 }

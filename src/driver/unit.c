@@ -236,9 +236,9 @@ static int port_queued(ada_unit *self) {
     while (ported && !status && self->done < ada_words_count(&self->files)) {
         status = port_file(self, ada_words_array(&self->files)[self->done++], &source, ported);
     }
-    if (!status &&
-        (!ported || self->pool.list.failed || self->files.list.failed || self->folders.failed)) {
-        status = ada_driver_error(ADA_DRIVER_FAILED, "no-memory", "out of memory");
+    if (!status) {
+        status = ada_driver_check_memory(!ported || self->pool.list.failed ||
+                                         self->folders.failed || self->findings.failed);
     }
     ada_result_free(ported);
     ada_buffer_free(&source);

@@ -7,11 +7,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+static _Thread_local bool ran_out;
+
+bool ada_words_ran_out(void) {
+    return ran_out;
+}
+
+void ada_words_forget_failures(void) {
+    ran_out = false;
+}
+
 static const char *take(ada_words *self, char *word) {
     char *const ends[] = {word, NULL};
     if (!word || !ada_buffer_add(&self->list, ends, sizeof ends)) {
         free(word);
-        self->list.failed = true;
+        self->list.failed = ran_out = true;
         return "";
     }
     self->list.length -= sizeof word;
@@ -41,6 +51,10 @@ void ada_words_extend(ada_words *self, const ada_words *more) {
 void ada_words_split(ada_words *self, const char *text, const char *separators) {
     ada_buffer word = {0};
     for (const char *c = text; *(c += strspn(c, separators));) {
+        if (ada_after(c, "\\\n") || ada_after(c, "\\\r\n")) {
+            c = strchr(c, '\n') + 1;
+            continue;
+        }
         ada_buffer_add(&word, "", 0);
         for (char quote = 0; *c && (quote || !strchr(separators, *c)); c++) {
             if (quote ? *c == quote : *c == '"' || *c == '\'') {

@@ -31,6 +31,11 @@ bool ada_words_have(const ada_words *self, const char *prefix);
 
 void ada_words_free(ada_words *self);
 
+/* Holds if any list of this thread has failed. A "" may then have stood for a path or an option,
+ * so that whatever went wrong afterwards has this for its cause. */
+bool ada_words_ran_out(void);
+void ada_words_forget_failures(void);
+
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `word`
 #define ADA_EACH_WORD(word, words) for (char *const *word = ada_words_array(words); *word; word++)
 

@@ -8,3 +8,20 @@ target_include_directories(sim_machine PRIVATE ${PROJECT_SOURCE_DIR}/sim/runtime
 set_tests_properties(
   sim_runtime sim_allocator
   PROPERTIES ENVIRONMENT "TORCHADA_SIM_MEMORY=1M;TORCHADA_SIM_DEVICES=2;MUSA_VISIBLE_DEVICES=0,1")
+
+# The simulator's mcc compiles the tests of kernels.
+set(sdk_include "${PROJECT_SOURCE_DIR}/sim/sdk/include")
+foreach(name launches intrinsics)
+  set(source "${CMAKE_CURRENT_LIST_DIR}/test_${name}.mu")
+  add_custom_command(
+    OUTPUT ${name}.o
+    COMMAND mcc -std=c++17 -O1 -Wall -Wextra -Werror "-I${sdk_include}" "-I${CMAKE_CURRENT_SOURCE_DIR}"
+            "-I${CMOCKA_INCLUDE}" -MD -MF ${name}.d -c "${source}" -o ${name}.o
+    DEPENDS mcc "${source}"
+    DEPFILE ${name}.d
+    VERBATIM)
+  add_executable(sim_${name} ${name}.o)
+  set_target_properties(sim_${name} PROPERTIES LINKER_LANGUAGE C)
+  target_link_libraries(sim_${name} PRIVATE musart stdc++ m "${CMOCKA_LIBRARY}")
+  add_test(NAME sim_${name} COMMAND sim_${name})
+endforeach()

@@ -4,6 +4,7 @@
 #include <sim/kernel.hpp>
 
 #include <climits>
+#include <cmath>
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
@@ -137,14 +138,14 @@ inline long long clock64() {
 }
 
 // The mixed pairs are the ones that a card has: min(int, long) is ambiguous there too.
-#define ADA_SIM_MIN_MAX(T, X, Y)                                                    \
-    inline T min(X x, Y y) {                                                        \
-        return static_cast<T>(y) < static_cast<T>(x) || x != x ? static_cast<T>(y)  \
-                                                               : static_cast<T>(x); \
-    }                                                                               \
-    inline T max(X x, Y y) {                                                        \
-        return static_cast<T>(y) > static_cast<T>(x) || x != x ? static_cast<T>(y)  \
-                                                               : static_cast<T>(x); \
+#define ADA_SIM_MIN_MAX(T, X, Y)                              \
+    inline T min(X x, Y y) {                                  \
+        const T a = static_cast<T>(x), b = static_cast<T>(y); \
+        return b < a || std::isnan(a) ? b : a;                \
+    }                                                         \
+    inline T max(X x, Y y) {                                  \
+        const T a = static_cast<T>(x), b = static_cast<T>(y); \
+        return b > a || std::isnan(a) ? b : a;                \
     }
 #define ADA_SIM_MIN_MAX_PAIR(Narrow, Wide)  \
     ADA_SIM_MIN_MAX(Narrow, Narrow, Narrow) \

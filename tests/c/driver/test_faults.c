@@ -1,0 +1,158 @@
+/* Fails each allocation of a build in turn, and each write; and dies at each write. Nothing may
+ * leak, an object is right or absent, and the next build succeeds. */
+#include "scratch.h"
+
+#include "driver/driver.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+typedef enum { NO_FAULT, NO_MEMORY, DISK_FULL, KILLED } fault;
+
+static fault armed;
+static long countdown; /* the calls that are left before the one that fails */
+
+static bool fails(bool writing) {
+    if (armed == NO_FAULT || writing == (armed == NO_MEMORY) || countdown-- != 0) {
+        return false;
+    }
+    if (armed == KILLED) {
+        raise(SIGKILL);
+    }
+    errno = writing ? ENOSPC : ENOMEM;
+    return true;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): the linker picks the names
+#define WRAP(type, name, parameters, arguments, writing, failure)  \
+    type __real_##name parameters;                                 \
+    type __wrap_##name parameters {                                \
+        return fails(writing) ? failure : __real_##name arguments; \
+    }
+WRAP(void *, calloc, (size_t count, size_t size), (count, size), false, NULL)
+WRAP(void *, realloc, (void *old, size_t size), (old, size), false, NULL)
+WRAP(char *, strdup, (const char *text), (text), false, NULL)
+WRAP(char *, strndup, (const char *text, size_t size), (text, size), false, NULL)
+WRAP(int, vasprintf, (char **text, const char *format, va_list more), (text, format, more), false,
+     -1)
+WRAP(int, rename, (const char *from, const char *to), (from, to), true, -1)
+WRAP(ssize_t, write, (int fd, const void *bytes, size_t size), (fd, bytes, size < 20 ? size : 20),
+     true, -1)
+// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
+
+/* Its object is its options, then the text of the source and of the header. */
+static const char compiler[] =
+    "#!/bin/sh\n"
+    "for word; do case $last in -o) out=$word;; -MF) list=$word;; esac\n"
+    "  case $word in -I*) header=${word#-I}/t.cuh;; *.cu) source=$word;; -[DO]*|--*) "
+    "seen=\"$seen$word \";; esac; last=$word; done\n"
+    "echo \"k.o: $source $header\" >\"$list\" && { echo \"$seen\"; cat \"$source\" \"$header\"; } "
+    ">\"$out\"\n";
+
+static const char object[] = "-DA -O3 --offload-arch=mp_22 \n"
+                             "#line 1 \"k.cu\"\n#include <t.cuh>\nmusaFree(p);\n"
+                             "#line 1 \"inc/t.cuh\"\nmusaStream_t s;\n";
+
+static int set_up(void **state) {
+    if (enter_scratch(state) || mkdir("inc", 0700) != 0) {
+        return 1;
+    }
+    put("mcc", compiler);
+    put("k.cu", "#include <t.cuh>\ncudaFree(p);\n");
+    put("inc/t.cuh", "cudaStream_t s;\n");
+    put("options", "-Iinc -DA -arch sm_80");
+    return setenv("PYTORCH_MCC", "./mcc", 1) || setenv("MTGPU_TARGET", "22", 1) ||
+           setenv("TORCHADA_CACHE_DIR", "cache", 1);
+}
+
+static int build(fault kind, long turn) {
+    char *arguments[] = {
+        "--torchada-incremental", "@options", "-Xcompiler", "-O3", "-MD", "-c", "k.cu", NULL};
+    int streams[] = {dup(STDOUT_FILENO), dup(STDERR_FILENO),
+                     open("messages", O_WRONLY | O_CREAT | O_TRUNC, 0600)};
+    fflush(NULL);
+    dup2(streams[2], STDOUT_FILENO);
+    dup2(streams[2], STDERR_FILENO);
+    armed = kind;
+    countdown = turn;
+    int status = ada_driver_main(arguments);
+    armed = NO_FAULT;
+    fflush(NULL);
+    dup2(streams[0], STDOUT_FILENO);
+    dup2(streams[1], STDERR_FILENO);
+    for (size_t i = 0; i < ADA_COUNT(streams); i++) {
+        close(streams[i]);
+    }
+    return status;
+}
+
+static void expect_message(const char *part) {
+    ada_buffer text = {0};
+    assert_int_equal(ada_read_file("messages", &text, NULL), ADA_OK);
+    if (!text.length || !strstr(text.data, part)) {
+        fail_msg("no '%s' in '%s'", part, text.length ? text.data : "");
+    }
+    ada_buffer_free(&text);
+}
+
+static void expect_recovery(void) {
+    if (access("k.o", F_OK) == 0) {
+        expect_file("k.o", object);
+    }
+    assert_int_equal(build(NO_FAULT, 0), 0);
+    expect_file("k.o", object);
+    assert_int_equal(remove("k.o") || remove("k.d") || remove("k.o.stamp"), 0);
+    assert_int_equal(rmdir("cache/shadow"), 0);
+}
+
+static void fail_each(fault kind, const char *cause) {
+    long turn = 0;
+    for (bool struck = true; struck; turn++) {
+        int status = build(kind, turn);
+        struck = countdown < 0;
+        if (status) {
+            assert_true(struck);
+            expect_message(cause);
+        } else {
+            expect_file("k.o", object);
+        }
+        expect_recovery();
+    }
+    assert_true(turn > 10);
+}
+
+static void memory_runs_out_at_each_allocation(void **state) {
+    (void)state;
+    fail_each(NO_MEMORY, "memory");
+}
+
+static void the_disk_fills_at_each_write(void **state) {
+    (void)state;
+    fail_each(DISK_FULL, strerror(ENOSPC));
+}
+
+static void the_build_is_killed_at_each_write(void **state) {
+    long turn = 0;
+    (void)state;
+    for (int status = 1; status; turn++) {
+        pid_t child = fork();
+        if (child == 0) {
+            _exit(build(KILLED, turn));
+        }
+        assert_int_equal(waitpid(child, &status, 0), child);
+        assert_true(!status || WTERMSIG(status) == SIGKILL);
+        expect_recovery();
+    }
+    assert_true(turn > 10);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(memory_runs_out_at_each_allocation),
+        cmocka_unit_test(the_disk_fills_at_each_write),
+        cmocka_unit_test(the_build_is_killed_at_each_write),
+    };
+    return cmocka_run_group_tests(tests, set_up, leave_scratch);
+}
