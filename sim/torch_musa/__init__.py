@@ -33,7 +33,7 @@ _operators.bind_all()
 # `_initialized` is copied here once, and so stays False for good.
 from ._sim import collectives as _collectives
 from ._sim import parallel as _parallel
-from .core import amp, mccl, memory
+from .core import amp, mccl, memory, mudnn
 from .core import tensor_types as _tensor_types
 from .core._lazy_init import (
     MusaError,
@@ -107,6 +107,7 @@ def overwrite_cuda_api() -> None:
 
 
 torch.random.fork_rng = fork_rng
+torch.backends.mudnn = mudnn
 amp.common._hook_autocast_common()
 register_deserialization()
 set_torch_attributes()
