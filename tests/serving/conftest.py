@@ -6,11 +6,16 @@ from unittest import mock
 
 import pytest
 
-from support import load_simulator
+from support import ROOT, load_simulator
 
 # test_releases.py runs some of these files again, on each older release.
 with mock.patch.dict(os.environ, TORCHADA_SIM_VERSION=os.environ.get("TESTED_RELEASE", "")):
     load_simulator()
+
+
+@pytest.fixture(autouse=True)
+def extensions_folder(monkeypatch):
+    monkeypatch.setenv("TORCH_EXTENSIONS_DIR", str(ROOT / "build/cache/extensions"))
 
 
 @pytest.fixture

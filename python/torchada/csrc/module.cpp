@@ -1,5 +1,5 @@
 // The Python face of the bundled operators. The other sources here register themselves with torch.
-#include <Python.h>
+#include "pools.h"
 
 #define TORCHADA_TEXT(tokens) #tokens
 #define TORCHADA_EXPANDED_TEXT(macro) TORCHADA_TEXT(macro)
@@ -17,6 +17,10 @@ PyObject *get_version(PyObject *, PyObject *) {
 PyMethodDef methods[] = {
     {"is_loaded", is_loaded, METH_NOARGS, nullptr},
     {"get_version", get_version, METH_NOARGS, nullptr},
+    {"_cuda_beginAllocateCurrentThreadToPool", torchada::pools::begin_for_this_thread, METH_VARARGS,
+     nullptr},
+    {"_cuda_endAllocateToPool", torchada::pools::end, METH_VARARGS, nullptr},
+    {"_cuda_releasePool", torchada::pools::release, METH_VARARGS, nullptr},
     {},
 };
 

@@ -4,10 +4,12 @@ import sys
 import types
 from typing import Any, NoReturn
 
+from ..._rope import apply_rope_inplace
 from ..changes import Changes
 from ..registry import patch
 
 _HEURISTICS = "torch._inductor.template_heuristics"
+_SGLANG_ROPE = "sglang.kernels.ops.attention.rope"
 
 
 @patch(
@@ -23,7 +25,7 @@ def inductor_heuristics(changes: Changes) -> None:
     known = registry._TEMPLATE_HEURISTIC_REGISTRY
     for (template, device, *rest), heuristic in list(known.items()):
         key = (template, "musa", *rest)
-        if device == "cuda" and template.startswith("triton::") and key not in known:
+        if device == "cuda" and str(template).startswith("triton::") and key not in known:
             changes.set_item(known, key, heuristic)
     cache = getattr(registry, "_HEURISTIC_CACHE", {})
     cache.clear()
@@ -35,7 +37,8 @@ def _unsupported(name: str) -> Any:
         raise NotImplementedError(f"tl.extra.cuda.{name} has no counterpart on MUSA")
 
     # Triton's compiler lets a kernel name only functions that are marked as its own.
-    return sys.modules["triton.language.core"].builtin(function)
+    vars(function)["__triton_builtin__"] = True
+    return function
 
 
 @patch(
@@ -56,3 +59,13 @@ def triton_extra(changes: Changes) -> None:
     changes.set_item(sys.modules, name, module)
     for function in ("gdc_wait", "gdc_launch_dependents"):
         changes.add(module, function, _unsupported(function))
+
+
+def _sglang_rope(q: Any, k: Any, *args: Any, **kwargs: Any) -> None:
+    """SGLang has shorter names for the first two parameters."""
+    apply_rope_inplace(q, k, *args, **kwargs)
+
+
+@patch("SGLang RoPE", "SGLang compiles its RoPE kernel for NVIDIA only.", after=_SGLANG_ROPE)
+def sglang_rope(changes: Changes) -> None:
+    changes.set(sys.modules[_SGLANG_ROPE], "apply_rope_inplace", _sglang_rope)

@@ -17,14 +17,34 @@ _POOL_FUNCTIONS = {
     "_cuda_beginAllocateCurrentStreamToPool": ("_musa_beginAllocateCurrentStreamToPool",),
     "_cuda_beginAllocateCurrentThreadToPool": ("_musa_beginAllocateCurrentThreadToPool",),
     "_cuda_endAllocateToPool": ("_musa_endAllocateToPool", "_musa_endAllocateCurrentStreamToPool"),
+    "_cuda_endAllocateCurrentStreamToPool": (
+        "_musa_endAllocateToPool",
+        "_musa_endAllocateCurrentStreamToPool",
+    ),
     "_cuda_releasePool": ("_musa_releasePool",),
 }
+
+
+def _begin_for_this_thread(device: int, pool: tuple[int, int]) -> None:
+    """torch_musa 2.7 can do this only from C++."""
+    from ..._cpp_ops import load_cpp_ops
+
+    extension = load_cpp_ops()
+    if extension is None:
+        raise RuntimeError(
+            f"on torch_musa {torch_musa.__version__}, a pool for one thread needs torchada's C++ "
+            "operators, which did not build; an earlier warning has the compiler's output"
+        )
+    torch_musa._lazy_init()
+    extension._cuda_beginAllocateCurrentThreadToPool(device, pool)
 
 
 @patch("memory pools", "vLLM and SGLang import the allocator's private pool functions by name.")
 def pools(changes: Changes) -> None:
     native = vars(torch_musa._MUSAC)
-    functions: dict[str, Callable[..., Any]] = {}
+    functions: dict[str, Callable[..., Any]] = {
+        "_cuda_beginAllocateCurrentThreadToPool": _begin_for_this_thread
+    }
     for name, twins in _POOL_FUNCTIONS.items():
         if found := [native[twin] for twin in twins if twin in native]:
             functions[name] = found[0]

@@ -1,6 +1,6 @@
-/* libmusa_python, which extensions link. The C++ classes are all inline, so this is only the
- * function that the stable ABI needs. */
-#include "../core/core.h"
+/* libmusa_python, which extensions link. The C++ classes are all inline, so this is only what
+ * they call, and the function that the stable ABI needs. */
+#include "../core/exports.h"
 
 __attribute__((visibility("default"))) int32_t aoti_torch_get_current_musa_stream(int32_t device,
                                                                                   void **stream) {
@@ -11,4 +11,17 @@ __attribute__((visibility("default"))) int32_t aoti_torch_get_current_musa_strea
     }
     *stream = ada_core_current_stream(index);
     return 0;
+}
+
+musaError_t ada_sim_pool_begin(int device, ada_core_pool_id id,
+                               bool (*wants)(musaStream_t stream, void *context), void *context) {
+    return ada_core_pool_begin(device, id, wants, context);
+}
+
+musaError_t ada_sim_pool_end(int device, ada_core_pool_id id) {
+    return ada_core_pool_end(device, id);
+}
+
+musaError_t ada_sim_pool_release(int device, ada_core_pool_id id) {
+    return ada_core_pool_release(device, id);
 }
