@@ -152,3 +152,20 @@ def test_the_probe_finds_the_limit_unless_a_cap_is_set(settings, cap):
 def test_a_bad_cap_or_a_failed_probe_warns_and_gives_the_default(settings, warning):
     with pytest.warns(UserWarning, match=warning), adapter_restarted(**settings):
         assert stats()["cap"] == 1900 and _graph_rotation.install()
+
+
+def test_kept_graphs_rotate_from_their_first_replay():
+    with adapter_restarted(TORCHADA_GRAPH_EXEC_CAP="1"):
+        total = torch.zeros(1, device="cuda")
+        graphs = [torch.cuda.CUDAGraph(keep_graph=True) for _ in range(2)]
+        for step, graph in enumerate(graphs):
+            with torch.cuda.graph(graph):
+                total += 10**step
+        assert stats()["graphs"] == 0
+        for graph in graphs * 2:
+            graph.replay()
+        graphs[0].instantiate()
+        graphs[0].replay()
+        assert total.item() == 23 and (stats()["graphs"], stats()["live"]) == (2, 1)
+        template, nodes = ctypes.c_void_p(graphs[1].raw_cuda_graph()), ctypes.c_size_t()
+        assert musart.musaGraphGetNodes(template, None, ctypes.byref(nodes)) == 0 < nodes.value

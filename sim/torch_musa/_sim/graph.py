@@ -47,10 +47,11 @@ def _warn_on(error: int) -> None:
 
 
 class _MUSAGraph:
-    def __init__(self) -> None:
+    def __init__(self, keep_graph: bool = False) -> None:
         self._state = _State()
         self._self = byref(self._state)
         self._recording = self._captured = False
+        self._keeps = keep_graph
 
     def __del__(self) -> None:
         # At exit the module may be gone, and a forked child has no device.
@@ -73,19 +74,25 @@ class _MUSAGraph:
         _require(same_stream, "Capture must end on the same stream it began on.")
         check(core.ada_core_graph_end(self._self))
         self._recording = False
-        check(core.ada_core_graph_instantiate(self._self))
+        if _OLD:
+            check(core.ada_core_graph_instantiate(self._self))
         self._captured = True
         if not result_of(core.ada_core_graph_count_nodes, c_size_t, self._self):
             warnings.warn("The MUSA Graph is empty.", stacklevel=2)
+        if not (_OLD or self._keeps):
+            check(core.ada_core_graph_instantiate(self._self))
 
     def reinstantiate_graph(self) -> None:
         _require(self._captured and self._state.graph, "The graph has not been captured.")
-        _warn_on(core.ada_core_graph_destroy_executable(self._self))
+        if self._state.executable:
+            _warn_on(core.ada_core_graph_destroy_executable(self._self))
         check(core.ada_core_graph_instantiate(self._self))
 
     def replay(self) -> None:
         if not self._captured:
             raise RuntimeError("Called MUSAGraph::replay without a preceding successful capture.")
+        if self._keeps and not self._state.executable:
+            self.instantiate()
         if error := core.ada_core_graph_replay(self._self):
             check(error)
 
@@ -113,17 +120,29 @@ class _MUSAGraph:
         _debugging = True
 
     def debug_dump(self, debug_path: str) -> None:
-        """Destroys the graph that it has printed. 2.7.1 then keeps the stale handle."""
-        if not _debugging:
+        """Destroys the graph that it prints, unless it is kept. 2.7.1 holds on to the handle."""
+        if not (_debugging or self._keeps):
             warnings.warn("MUSA Graphs debug not enabled", stacklevel=2)
         elif self._state.graph:
             _warn_on(core.ada_core_graph_print(self._self, os.fsencode(debug_path)))
-            check(core.ada_core_graph_destroy(self._self))
-            if not _OLD:
+            if not self._keeps:
+                check(core.ada_core_graph_destroy(self._self))
+            if not (_OLD or self._keeps):
                 self._state.graph = None
 
     if not _OLD:
 
+        def instantiate(self) -> None:
+            _require(self._captured, "capture_end() must come before instantiate().")
+            if self._state.executable:
+                _require(self._keeps, "instantiate() is only for a graph with keep_graph=True.")
+                check(core.ada_core_graph_destroy_executable(self._self))
+            check(core.ada_core_graph_instantiate(self._self))
+
+        def raw_musa_graph(self) -> int:
+            _require(self._keeps and self._state.graph, "It needs keep_graph=True, and a capture.")
+            return self._state.graph
+
         def raw_musa_graph_exec(self) -> int:
-            _require(self._captured, "The graph has not been instantiated.")
+            _require(self._state.executable, "The graph has not been instantiated.")
             return self._state.executable

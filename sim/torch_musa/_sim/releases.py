@@ -1,6 +1,7 @@
 """How torch_musa's releases differ: the faults that each is known to have.
 
-Only 2.7.1 was read in source. The rest is what Moore Threads' torchada reports of them.
+2.7.1 follows its source. The later releases' graphs and pools follow later public source, which is
+of no known release; their faults are those that Moore Threads' torchada reports.
 """
 
 import sys

@@ -9,6 +9,7 @@ import torch
 
 from .. import _MUSAC
 from .._sim.pools import PoolHandle
+from .._sim.releases import before
 from ..core.stream import Stream
 
 
@@ -28,7 +29,18 @@ def update_musa_graph_with_profile() -> None:
 class MUSAGraph(_MUSAC._MUSAGraph):
     _graph_instances: ClassVar["weakref.WeakSet[MUSAGraph]"] = weakref.WeakSet()
 
-    def __new__(cls) -> "MUSAGraph":
+    if before("2.11.0.post1"):
+
+        def __new__(cls) -> "MUSAGraph":
+            return cls._make()
+
+    else:
+
+        def __new__(cls, keep_graph: bool = False) -> "MUSAGraph":  # type: ignore[misc]
+            return cls._make()
+
+    @classmethod
+    def _make(cls) -> "MUSAGraph":
         self = super().__new__(cls)
         cls._graph_instances.add(self)
         return self
