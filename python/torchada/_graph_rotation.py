@@ -104,7 +104,7 @@ def uninstall() -> None:
 
 
 def stats() -> dict[str, int] | None:
-    """Rotation's counters, which docs/graphs.md explains, or None if it is off."""
+    """Rotation's counters, which docs/serving.md explains, or None if it is off."""
     if not _installed:
         return None
     counters = _C.rotation_stats()

@@ -246,3 +246,11 @@ def test_inductor_has_matmul_heuristics(adapter_off):
     assert heuristic("musa") is heuristic("cuda")
     with adapter_off():
         assert (heuristic("musa") is heuristic("cuda")) == (RELEASE >= POST2)
+
+
+def test_the_debug_variable_announces_each_override(capsys):
+    with adapter_restarted(TORCHADA_DEBUG_CPP_OPS="1"):
+        for call in SAMPLERS.values():
+            call(torch.ones(4, device="cuda"))
+    expected = [f"[torchada] {name} called" for name in SAMPLERS if RELEASE < POST2]
+    assert capsys.readouterr().out.splitlines() == expected

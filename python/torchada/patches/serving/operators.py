@@ -6,7 +6,6 @@ compiled, torch's own functions stay as they are, and other devices never meet a
 
 import functools
 import math
-import os
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +13,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+import _torchada_boot as boot
 import torch_musa
 
 from ..changes import Changes
@@ -32,8 +32,15 @@ def _register(changes: Changes, name: str, kernel: Any, key: str = "PrivateUse1"
 
 
 def _is_wanted(operator: str) -> bool:
-    setting = os.environ.get(f"TORCHADA_DISABLE_OP_OVERRIDE_{operator}", "")
-    return setting.strip().lower() not in ("1", "true", "yes", "on")
+    return not boot.is_on(f"TORCHADA_DISABLE_OP_OVERRIDE_{operator}")
+
+
+def _override(changes: Changes, name: str, kernel: Callable[..., Tensor]) -> None:
+    def announced(*args: Any, **kwargs: Any) -> Tensor:
+        print(f"[torchada] {name} called", flush=True)
+        return kernel(*args, **kwargs)
+
+    _register(changes, name, announced if boot.is_on("TORCHADA_DEBUG_CPP_OPS") else kernel)
 
 
 def _check_distribution(weights: Tensor, count: int, replacement: bool) -> None:
@@ -84,7 +91,7 @@ def _multinomial(
 )
 def multinomial(changes: Changes) -> None:
     if _is_wanted("multinomial"):
-        _register(changes, "multinomial", _multinomial)
+        _override(changes, "multinomial", _multinomial)
 
 
 def _log(x: Tensor) -> Tensor:
@@ -103,14 +110,14 @@ def _log_in_place(x: Tensor, log: Callable[[Tensor], Tensor] = _log) -> Tensor:
 @patch("log", "It cannot be captured in a graph.", below=_POST2)
 def log(changes: Changes) -> None:
     if _is_wanted("log"):
-        _register(changes, "log", _log)
+        _override(changes, "log", _log)
 
 
 @patch("log_", "It has no float64 kernel, and cannot be captured in a graph.", below=_POST2)
 def log_in_place(changes: Changes) -> None:
     # Without the override, torch_musa's own log does the work, so float64 still has a kernel.
     own = functools.partial(_log_in_place, log=lambda x: torch.log(x, out=torch.empty_like(x)))
-    _register(changes, "log_", _log_in_place if _is_wanted("log_") else own)
+    _override(changes, "log_", _log_in_place if _is_wanted("log_") else own)
 
 
 def _isfinite(x: Tensor) -> Tensor:
