@@ -3,6 +3,8 @@
 #include "binding/descriptor.h"
 #include "pysource/names_musa.h"
 
+#include <frameobject.h> /* Python.h has it only from 3.11 */
+
 static PyObject *classify; /* NULL while everyone hears the truth */
 static PyObject *verdicts; /* by __file__ */
 static PyObject *musa;     /* torch.device("musa") */
