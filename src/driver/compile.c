@@ -76,6 +76,10 @@ static int prepare(compilation *self) {
         if (!ada_request_has(request, "-O0 -O1 -O2 -O3 -O4 -Os -Oz -Og -Ofast")) {
             ada_words_add(command, "-O2");
         }
+        /* torch_musa always passes this, and an object may end up in a library without asking. */
+        if (!ada_request_has(request, "-fPIC -fpic -fno-PIC -fno-pic")) {
+            ada_words_add(command, "-fPIC");
+        }
     } else if (home) {
         ada_words_format(command, "-I%s/include", home);
     }

@@ -127,14 +127,16 @@ static bool is_same_file(const char *path, const char *other_path) {
 
 static int build(ada_build *self) {
     const ada_request *request = &self->request;
+    const char *const outputs[] = {request->output, request->depfile};
     size_t inputs = 0;
     const ada_flag *flag;
     ADA_EACH_FLAG(flag, request) {
         inputs += flag->kind == ADA_FLAG_INPUT;
-        if (flag->kind == ADA_FLAG_INPUT && request->output &&
-            is_same_file(flag->text, request->output)) {
-            return ada_driver_error(ADA_DRIVER_USAGE, "usage", "the output '%s' is also an input",
-                                    request->output);
+        for (size_t i = 0; flag->kind == ADA_FLAG_INPUT && i < ADA_COUNT(outputs); i++) {
+            if (outputs[i] && is_same_file(flag->text, outputs[i])) {
+                return ada_driver_error(ADA_DRIVER_USAGE, "usage",
+                                        "the output '%s' is also an input", outputs[i]);
+            }
         }
     }
     if (!inputs) {

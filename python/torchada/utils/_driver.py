@@ -5,6 +5,7 @@ import fcntl
 import functools
 import os
 import platform
+import re
 import shlex
 import subprocess
 import sys
@@ -18,6 +19,8 @@ PACKAGE = Path(__file__).parent.parent
 TOOLKIT = PACKAGE / "toolkit"
 _NVCC = str(TOOLKIT / "bin/nvcc")
 _INCREMENTAL = "--torchada-incremental"
+# Code that could not be ported may trap when it runs, so even a quiet build shows these.
+_PORTER_WARNING = re.compile(r"^.*: warning: .* \[[a-z][a-z-]*\]\n", re.MULTILINE)
 
 
 def musa_home() -> str | None:
@@ -111,6 +114,8 @@ def run_all(commands: Sequence[Sequence[str]], *, jobs: int, verbose: bool, fail
             errors.append(f"{output}\nThe command was: {shlex.join(command)}")
         elif verbose:
             print(output, end="", flush=True)
+        else:
+            sys.stderr.writelines(_PORTER_WARNING.findall(output))
 
     with ThreadPoolExecutor(jobs) as pool:
         list(pool.map(run_one, commands))

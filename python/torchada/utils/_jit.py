@@ -24,7 +24,11 @@ _loaded: dict[Path, list[tuple[tuple[int, int], Any]]] = {}
 
 def _words(flags: Flags) -> list[str]:
     """torch passes these through ninja and a shell, so callers have quoted them for both."""
-    return shlex.split(" ".join(map(os.fspath, flags or ())).replace("$$", "$"))
+    text = " ".join(map(os.fspath, flags or ()))
+    try:
+        return shlex.split(text.replace("$$", "$"))
+    except ValueError as error:
+        raise ValueError(f"flags are quoted as for a shell, and these are not: {text}") from error
 
 
 def _remove_stale_baton(folder: Path) -> None:

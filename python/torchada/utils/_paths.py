@@ -32,7 +32,6 @@ def link_folders(given: list[str]) -> list[str]:
     return [str(TOOLKIT / "lib64"), *map(os.fspath, given), *device_libraries()]
 
 
-def run_paths() -> list[str]:
-    return [
-        word for path in device_libraries() for word in ("-Xlinker", "-rpath", "-Xlinker", path)
-    ]
+def run_paths(*first: str) -> list[str]:
+    folders = [*first, *device_libraries()]
+    return [word for path in folders for word in ("-Xlinker", "-rpath", "-Xlinker", path)]

@@ -1,0 +1,96 @@
+"""What the driver adds to a translation unit: a stand-in compiler is run through it, and alone."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from importlib.util import find_spec
+from pathlib import Path
+from statistics import median
+
+from measure import compare, machine
+
+ROUNDS, LIMIT_MS = 41, 20
+TORCHADA = str(Path(sys.executable).parent / "torchada")
+# torch/extension.h reaches about as many headers. The driver rewrites their list, and stamps it.
+TORCH_HEADERS = 2500
+
+KERNEL = """__global__ void add(float *y, const float *x, int n) {  // one element each
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) y[i] += x[i];
+}
+void launch(cudaStream_t s) { add<<<1, 256, 0, s>>>(y, x, n); cudaStreamSynchronize(s); }
+"""
+
+# A real compiler's time varies by more than the driver takes.
+COMPILER = """#!/bin/sh
+for word; do case $last in -o) : >"$word";; -MF) cp headers.d "$word";; esac; last=$word; done
+"""
+
+
+def package(name: str) -> Path:
+    spec = find_spec(name)
+    assert spec and spec.origin
+    return Path(spec.origin).parent
+
+
+def make_unit(folder: Path, name: str, headers: int) -> int:
+    """Writes a source and its headers, of 10 kB each, and returns their size."""
+    body = KERNEL * (10_000 // len(KERNEL))
+    names = [f"{name}/part{index % 5}/h{index}.cuh" for index in range(headers)]
+    for header in names:
+        path = folder / "include" / header
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"#pragma once\n#include <cuda_runtime.h>\n{body}")
+    includes = "".join(f"#include <{header}>\n" for header in ["torch/extension.h", *names])
+    (folder / f"{name}.cu").write_text(includes + body)
+    return len(body) * (headers + 1)
+
+
+def milliseconds(command: list[str], folder: Path, environment: dict[str, str]) -> float:
+    (folder / "k.o").unlink(missing_ok=True)
+    start = time.perf_counter()
+    subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+    return (time.perf_counter() - start) * 1e3
+
+
+def main() -> None:
+    nvcc = str(package("torchada") / "toolkit/bin/nvcc")
+    include = package("torch") / "include"
+    drivers = {
+        "nvcc, as make calls it": [nvcc],
+        "as setup.py and load do": [nvcc, "--torchada-incremental"],
+        "torchada nvcc": [TORCHADA, "nvcc"],
+    }
+    print(f"Time for one source, in ms ({machine()}); the driver may add {LIMIT_MS}")
+    print(f"{'':52}{'alone':>7}{'driven':>8}{'ratio':>7}{'added':>7}")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        compiler = folder / "mcc"
+        compiler.write_text(COMPILER)
+        compiler.chmod(0o755)
+        listed = sorted(map(str, include.rglob("*.h")))[:TORCH_HEADERS]
+        (folder / "headers.d").write_text(" \\\n ".join(["k.o:", *listed]) + "\n")
+        environment = os.environ | {
+            "PYTORCH_MCC": str(compiler),
+            "TORCHADA_CACHE_DIR": str(folder / "cache"),
+            "TORCHADA_SIM": "1",
+        }
+        for unit, headers in {"small": 4, "large": 49}.items():
+            size = make_unit(folder, unit, headers)
+            arguments = ["-Iinclude", f"-I{include}", "-MD", "-MF", "k.d", "-c", f"{unit}.cu"]
+            for label, driver in drivers.items():
+                driven, alone = [], []
+                for _ in range(ROUNDS):
+                    for times, start in ((driven, driver), (alone, [str(compiler)])):
+                        command = [*start, *arguments, "-o", "k.o"]
+                        times.append(milliseconds(command, folder, environment))
+                with_driver, without, ratio = compare(driven, alone)
+                added = median(a - b for a, b in zip(driven, alone, strict=True))
+                row = f"{headers + 1} files, {size // 1000} kB: {label}"
+                print(f"{row:52}{without:7.1f}{with_driver:8.1f}{ratio:7.1f}{added:7.1f}")
+
+
+if __name__ == "__main__":
+    main()
