@@ -5,13 +5,15 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 
 SOURCES := CMakeLists.txt pyproject.toml \
 	$(shell find $(wildcard include src python sim) -name __pycache__ -prune -o -print)
-C_FILES = $(shell find $(wildcard include src sim tests bench tools) \
+C_FILES = $(shell find $(wildcard include src python sim tests bench tools examples) \
 	-name '*.[ch]' -o -name '*.cpp' -o -name '*.hpp')
 
 .PHONY: demo install test test-c test-python bench lint clean
+.PHONY: aarch64 exits fuzz projects torch-scatter vendor-tests versions
 
 demo: install
 	torchada run --sim examples/train.py --checkpoint build/demo.pt
+	torchada run --sim examples/rmsnorm/run.py
 
 install: $(VENV)/.installed
 
@@ -31,7 +33,30 @@ lint: install test-c $(VENV)/.dev $(VENV)/.lint
 	ruff format --check .
 	ruff check .
 	mypy
+	codespell
 	python tools/tidy.py $(C_FILES)
+
+# Too slow for CI, or in need of more programs. CONTRIBUTING.md says what each shows.
+aarch64: $(VENV)/.demo
+	tools/c-tests.sh build/aarch64 aarch64
+
+exits: install
+	python tools/exit_stress.py
+
+fuzz:
+	tools/fuzz.sh
+
+projects: install
+	python tools/check_projects.py
+
+torch-scatter: install $(VENV)/.dev
+	tools/torch-scatter.sh build/torch-scatter
+
+vendor-tests: install $(VENV)/.dev
+	python tools/vendor_tests.py
+
+versions:
+	$(PYTHON) tools/versions.py
 
 clean:
 	rm -rf build dist $(VENV)

@@ -80,7 +80,8 @@ def test_annotations_for_nvidias_profiler_do_nothing():
             torch.cuda.nvtx.range_end(torch.cuda.nvtx.range_start("x"))
             return 1
 
-    assert work() == 1
+    with torch.autograd.profiler.emit_nvtx():
+        assert work() == 1
     assert torch.cuda.nccl.version() == torch.musa.mccl.version()
 
 

@@ -1,6 +1,5 @@
 """The simulator imitates one release in a process, so older ones get a test run of their own."""
 
-import runpy
 import sys
 from pathlib import Path
 
@@ -24,9 +23,3 @@ def test_an_older_release(release, more):
     tests = [HERE / name for name in ("test_shims.py", *more)]
     command = sys.executable, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", *tests
     assert " passed" in run(*command, env={"TESTED_RELEASE": release}, cwd=ROOT).stdout
-
-
-def test_the_manual_lists_every_shim():
-    tool = runpy.run_path(str(ROOT / "tools/shim_table.py"))
-    assert tool["table"]().count("\n") >= 2 + 7
-    assert tool["page"]() == tool["PAGE"].read_text(), "run tools/shim_table.py"

@@ -37,3 +37,5 @@ def profiler(changes: Changes) -> None:
     changes.translate(base, "__init__", "activities", _translate_activities)
     changes.translate(base, "toggle_collection_dynamic", "activities", _translate_activities)
     changes.wrap(torch.autograd.profiler.profile, "__init__", _init_autograd_profile)
+    # Like the rest of nvtx, it only signals NVIDIA's tools.
+    changes.translate(torch.autograd.profiler.emit_nvtx, "__init__", "enabled", lambda _: False)
