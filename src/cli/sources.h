@@ -2,7 +2,7 @@
 #ifndef ADA_CLI_SOURCES_H
 #define ADA_CLI_SOURCES_H
 
-#include "check/render.h"
+#include "cli/render.h"
 
 #define ADA_SOURCES_HELP                                                                         \
     "  -I DIR             a folder that the build searches for headers; without any, torchada\n" \

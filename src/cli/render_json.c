@@ -1,4 +1,4 @@
-#include "check/render.h"
+#include "cli/render.h"
 
 #include <string.h>
 

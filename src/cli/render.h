@@ -1,6 +1,6 @@
 /* A report as text for people, as JSON, and as SARIF. docs/diagnostics.md describes each. */
-#ifndef ADA_CHECK_RENDER_H
-#define ADA_CHECK_RENDER_H
+#ifndef ADA_CLI_RENDER_H
+#define ADA_CLI_RENDER_H
 
 #include "tree/job.h"
 
