@@ -10,7 +10,14 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 REDIRECT = ["tests/cli/test_redirect.py"]
-EVERYTHING = [*REDIRECT, "tests/sim", "tests/adapter", "tests/projects/test_demo.py"]
+EVERYTHING = [
+    *REDIRECT,
+    "tests/sim",
+    "tests/adapter",
+    "tests/projects/test_demo.py",
+    "tests/extensions/test_stable_abi.py",
+    *(f"tests/serving/test_{name}.py" for name in ("graphs", "pools", "rope", "rotation", "shims")),
+]
 
 # By name: Python, torch, where torch comes from, and the tests. The simulator needs torch 2.9.
 MATRIX = {
@@ -18,7 +25,7 @@ MATRIX = {
     "2.9.1": ("3.10", "2.9.1", "conda-forge", EVERYTHING),
     "2.13.0": ("3.12", "2.13.0", "conda-forge", EVERYTHING),
     "2.14.1": ("3.13", "2.14.1", "conda-forge", EVERYTHING),
-    "2.14.1-cuda": ("3.11", "2.14.1", "PyPI", EVERYTHING),
+    "2.14.1-cuda": ("3.14", "2.14.1", "PyPI", EVERYTHING),
 }
 
 
