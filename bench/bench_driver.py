@@ -1,6 +1,7 @@
 """What the driver adds to a translation unit: a stand-in compiler is run through it, and alone."""
 
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -11,10 +12,10 @@ from statistics import median
 
 from measure import compare, machine
 
-ROUNDS, LIMIT_MS = 41, 20
+ROUNDS, LIMIT_MS = 21, 20
 TORCHADA = str(Path(sys.executable).parent / "torchada")
-# torch/extension.h reaches about as many headers. The driver rewrites their list, and stamps it.
-TORCH_HEADERS = 2500
+# torch/extension.h reaches about as many headers, whose list the driver reads and writes.
+TORCH_HEADERS = 5500
 
 KERNEL = """__global__ void add(float *y, const float *x, int n) {  // one element each
     int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -23,8 +24,9 @@ KERNEL = """__global__ void add(float *y, const float *x, int n) {  // one eleme
 void launch(cudaStream_t s) { add<<<1, 256, 0, s>>>(y, x, n); cudaStreamSynchronize(s); }
 """
 
-# A real compiler's time varies by more than the driver takes.
+# A real compiler's time varies by more than the driver takes. This one is quicker than any.
 COMPILER = """#!/bin/sh
+sleep 0.1
 for word; do case $last in -o) : >"$word";; -MF) cp headers.d "$word";; esac; last=$word; done
 """
 
@@ -48,11 +50,18 @@ def make_unit(folder: Path, name: str, headers: int) -> int:
     return len(body) * (headers + 1)
 
 
-def milliseconds(command: list[str], folder: Path, environment: dict[str, str]) -> float:
-    (folder / "k.o").unlink(missing_ok=True)
-    start = time.perf_counter()
+def clocks() -> tuple[float, float]:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.perf_counter() * 1e3, (children.ru_utime + children.ru_stime) * 1e3
+
+
+def milliseconds(command: list[str], folder: Path, environment: dict[str, str]) -> list[float]:
+    """The time that passed, and the processor's time, which a busy machine changes less."""
+    for output in folder.glob("k.[od]*"):
+        output.unlink()
+    before = clocks()
     subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
-    return (time.perf_counter() - start) * 1e3
+    return [end - start for start, end in zip(before, clocks(), strict=True)]
 
 
 def main() -> None:
@@ -64,7 +73,7 @@ def main() -> None:
         "torchada nvcc": [TORCHADA, "nvcc"],
     }
     print(f"Time for one source, in ms ({machine()}); the driver may add {LIMIT_MS}")
-    print(f"{'':52}{'alone':>7}{'driven':>8}{'ratio':>7}{'added':>7}")
+    print(f"{'':52}{'alone':>7}{'driven':>8}{'ratio':>7}{'added':>7}{'in CPU':>8}")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         compiler = folder / "mcc"
@@ -81,15 +90,21 @@ def main() -> None:
             size = make_unit(folder, unit, headers)
             arguments = ["-Iinclude", f"-I{include}", "-MD", "-MF", "k.d", "-c", f"{unit}.cu"]
             for label, driver in drivers.items():
-                driven, alone = [], []
+                driven: list[list[float]] = []
+                alone: list[list[float]] = []
                 for _ in range(ROUNDS):
                     for times, start in ((driven, driver), (alone, [str(compiler)])):
                         command = [*start, *arguments, "-o", "k.o"]
                         times.append(milliseconds(command, folder, environment))
-                with_driver, without, ratio = compare(driven, alone)
-                added = median(a - b for a, b in zip(driven, alone, strict=True))
+                with_driver, without, ratio = compare([t[0] for t in driven], [t[0] for t in alone])
+                added, worked = (
+                    median(a[clock] - b[clock] for a, b in zip(driven, alone, strict=True))
+                    for clock in (0, 1)
+                )
                 row = f"{headers + 1} files, {size // 1000} kB: {label}"
-                print(f"{row:52}{without:7.1f}{with_driver:8.1f}{ratio:7.1f}{added:7.1f}")
+                print(
+                    f"{row:52}{without:7.1f}{with_driver:8.1f}{ratio:7.1f}{added:7.1f}{worked:8.1f}"
+                )
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ typedef struct {
     ada_sim_fiber *fiber;
 } thread;
 
+ada_sim_block ada_sim_this_block;
 ada_sim_place ada_sim_here;
 
 static thread threads[ADA_SIM_BLOCK_THREADS];
@@ -102,7 +103,7 @@ static bool release_warps(unsigned count) {
 }
 
 static void describe(const char *level, const thread *one, const char *doing) {
-    uint3 block = ada_sim_here.block;
+    uint3 block = ada_sim_this_block.index;
     fprintf(stderr, "%s:%d: %s: thread (%u,%u,%u) of block (%u,%u,%u) %s", one->site.file,
             one->site.line, level, one->index.x, one->index.y, one->index.z, block.x, block.y,
             block.z, doing);
@@ -156,7 +157,7 @@ static musaError_t check_trap(const char *kernel, const thread *one) {
 
 /* Starts the thread `number`, which runs on through the later ones unless the block is split. */
 static musaError_t start(const ada_sim_kernel *kernel, unsigned number) {
-    dim3 size = ada_sim_here.block_size;
+    uint3 size = ada_sim_this_block.size;
     ada_sim_fiber **fiber = &fibers[fibers_taken];
     *fiber = *fiber ? *fiber : ada_sim_fiber_new();
     if (!*fiber) {
@@ -187,7 +188,7 @@ static musaError_t resume_ready(const ada_sim_kernel *kernel, unsigned count) {
 }
 
 static musaError_t run_split(const ada_sim_kernel *kernel) {
-    dim3 size = ada_sim_here.block_size;
+    uint3 size = ada_sim_this_block.size;
     unsigned count = size.x * size.y * size.z;
     unsigned first_to_wait = ada_sim_thread_number();
     musaError_t error = musaSuccess;

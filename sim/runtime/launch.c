@@ -47,16 +47,17 @@ typedef struct {
 static musaError_t run_launch(void *work) {
     const launch *self = work;
     const dim3 grid = self->shape.grid;
+    const dim3 size = self->shape.block;
     musaError_t error = musaSuccess;
     pthread_mutex_lock(&card);
     on_card = true;
     launches++;
-    ada_sim_here.grid_size = grid;
-    ada_sim_here.block_size = self->shape.block;
+    ada_sim_this_block.grid_size = (uint3){grid.x, grid.y, grid.z};
+    ada_sim_this_block.size = (uint3){size.x, size.y, size.z};
     for (uint3 at = {0}; at.z < grid.z && !error; at.z++) {
         for (at.y = 0; at.y < grid.y && !error; at.y++) {
             for (at.x = 0; at.x < grid.x && !error; at.x++) {
-                ada_sim_here.block = at;
+                ada_sim_this_block.index = at;
                 /* NaN in every floating-point type, so that a read before a write shows. */
                 memset(ada_sim_dynamic_shared, 0xff, self->shape.shared_bytes);
                 error = ada_sim_block_run(&self->kernel);

@@ -8,6 +8,8 @@
 #include "driver/process.h"
 
 #include <errno.h>
+#include <glob.h>
+#include <libgen.h>
 #include <string.h>
 
 int ada_cli_use_package(bool (*use)(const char *package)) {
@@ -34,7 +36,23 @@ int ada_cli_use_package(bool (*use)(const char *package)) {
     return status;
 }
 
+/* Starting Python takes longer than all the driver's work, so the usual place is tried first. */
+static bool use_package_beside(void) {
+    char prefix[PATH_MAX];
+    ada_words pool = {0};
+    glob_t found = {0};
+    bool used = ada_process_folder(2, prefix) && !strpbrk(prefix, "*?[\\") &&
+                glob(ada_words_format(&pool, "%s/lib/python3*/site-packages/torchada/_sim", prefix),
+                     0, NULL, &found) == 0 &&
+                found.gl_pathc == 1 && ada_environment_choose_sdk(dirname(found.gl_pathv[0]));
+    globfree(&found);
+    ada_words_free(&pool);
+    return used;
+}
+
 int ada_cli_nvcc(int argc, char **argv) {
-    int status = ada_wants_simulator() ? ada_cli_use_package(ada_environment_choose_sdk) : 0;
+    int status = ada_wants_simulator() && !use_package_beside()
+                     ? ada_cli_use_package(ada_environment_choose_sdk)
+                     : 0;
     return status ? status : ada_driver_main(argv + (argc > 0));
 }

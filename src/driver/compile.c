@@ -47,7 +47,7 @@ int ada_step_make(const ada_build *self, ada_shadow *shadow, ada_words *command,
     const char *made = direct ? output : ada_shadow_scratch(shadow, "output");
     ada_words_add(command, "-o");
     ada_words_add(command, made);
-    int status = ada_toolchain_run(&self->request, command);
+    int status = ada_toolchain_run(&self->request, shadow, command);
     return status || direct ? status : ada_step_check_write(ada_publish(made, output), output);
 }
 
@@ -140,8 +140,6 @@ static int write_records(compilation *self, const char *listing, const char *dep
                                         "the compiler did not list the headers of '%s': %s",
                                         self->source, ada_status_text(result));
     /* The stamp needs no rule files: its key has the ported text, and so only what they changed. */
-    ada_words stamped = {0};
-    ada_words_extend(&stamped, &rule.inputs);
     ADA_EACH_WORD(name, &request->rules) {
         if (!ada_bundled_rules(*name)) {
             ada_words_add(&rule.inputs, *name);
@@ -151,13 +149,13 @@ static int write_records(compilation *self, const char *listing, const char *dep
     if (!status && depfile) {
         status = ada_step_check_write(
             ada_depfile_write(&rule, depfile, ada_request_has(request, "-MP")), depfile);
-        ada_words_add(&stamped, depfile);
+        ada_words_add(&rule.own, depfile);
     }
     /* It comes last, as it says that all else is done. */
     if (!status && key) {
-        status = ada_step_check_write(ada_stamp_write(self->output, *key, &stamped), self->output);
+        status = ada_step_check_write(
+            ada_stamp_write(self->output, *key, &rule.own, &rule.installed), self->output);
     }
-    ada_words_free(&stamped);
     ada_depfile_free(&rule);
     return status;
 }
@@ -180,7 +178,7 @@ static int run(compilation *self, const char *depfile, const uint64_t *key) {
     }
     int status = self->output && !only_listing
                      ? ada_step_make(self->build, &self->shadow, command, self->output)
-                     : ada_toolchain_run(request, command);
+                     : ada_toolchain_run(request, &self->shadow, command);
     bool recorded = (depfile || key) && !ada_request_has(request, "--dryrun");
     return status || !recorded ? status : write_records(self, listing, depfile, key);
 }

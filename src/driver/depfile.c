@@ -4,16 +4,17 @@
 #include "base/text.h"
 #include "driver/process.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
 static const char *read_word(const char *c, ada_buffer *word) {
     ada_buffer_clear(word);
-    for (; *c && !isspace((unsigned char)*c) && !ada_after(c, "\\\n"); c++) {
+    while (*c && !strchr(" \t\r\n", *c) && !ada_after(c, "\\\n")) {
         c += (*c == '\\' && c[1] && strchr(" \t#:", c[1])) || ada_after(c, "$$");
-        ada_buffer_add(word, c, 1);
+        size_t length = 1 + strcspn(c + 1, " \t\r\n\\$");
+        ada_buffer_add(word, c, length);
+        c += length;
     }
     return c;
 }
@@ -34,18 +35,22 @@ ada_status ada_depfile_read(ada_depfile *self, const char *path, const char *pre
         if (word.length) {
             const char *rest = ada_after(word.data, prefix);
             ada_words_add(&self->inputs, rest ? rest : word.data);
+            ada_words_add(rest ? &self->own : &self->installed, rest ? rest : word.data);
         }
     }
-    bool failed = word.failed || self->targets.failed || self->inputs.list.failed;
+    bool failed = word.failed || self->targets.failed || self->inputs.list.failed ||
+                  self->own.list.failed || self->installed.list.failed;
     ada_buffer_free(&word);
     ada_buffer_free(&text);
     return failed ? ADA_NO_MEMORY : status;
 }
 
 static void add_escaped(ada_buffer *out, const char *path) {
-    for (const char *c = path; *c; c++) {
+    for (const char *c = path; *c;) {
+        size_t length = 1 + strcspn(c + 1, " \t#:$");
         ada_buffer_add_text(out, strchr(" \t#:", *c) ? "\\" : *c == '$' ? "$" : "");
-        ada_buffer_add(out, c, 1);
+        ada_buffer_add(out, c, length);
+        c += length;
     }
 }
 
@@ -89,6 +94,8 @@ ada_status ada_depfile_write(const ada_depfile *self, const char *path, bool pho
 void ada_depfile_free(ada_depfile *self) {
     ada_buffer_free(&self->targets);
     ada_words_free(&self->inputs);
+    ada_words_free(&self->own);
+    ada_words_free(&self->installed);
 }
 
 static uint64_t hash_file(uint64_t hash, const char *path) {
@@ -114,12 +121,44 @@ uint64_t ada_stamp_hash_command(uint64_t hash, const ada_words *command) {
     return hash;
 }
 
-/* A stamp is this digest, then the inputs, each with a NUL after it. */
-static uint64_t digest(const char *output, uint64_t key, const ada_buffer *stamp) {
-    for (size_t at = sizeof key; at < stamp->length; at += strlen(stamp->data + at) + 1) {
-        key = hash_file(key, stamp->data + at);
+/* A stamp is this, then the own files and the installed ones, each with a NUL after it. */
+typedef struct {
+    uint64_t key, own_count, digest;
+} stamp_head;
+
+enum { SAMPLE_STEP = 32 };
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `path`
+#define EACH_INPUT(path, stamp)                                 \
+    for (const char *path = (stamp)->data + sizeof(stamp_head); \
+         path < (stamp)->data + (stamp)->length; path += strlen(path) + 1)
+
+static uint64_t digest(const char *output, uint64_t own_count, const ada_buffer *stamp) {
+    uint64_t hash = hash_file(ADA_HASH_START, output);
+    uint64_t index = 0;
+    EACH_INPUT(path, stamp) {
+        if (index < own_count || (index - own_count) % SAMPLE_STEP == 0) {
+            hash = hash_file(hash, path);
+        }
+        index++;
     }
-    return hash_file(key, output);
+    return hash;
+}
+
+static bool is_after(struct timespec a, struct timespec b) {
+    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
+}
+
+static bool outlasts_installed(const char *output, uint64_t own_count, const ada_buffer *stamp) {
+    struct stat made;
+    struct stat info;
+    uint64_t index = 0;
+    bool outlasts = stat(output, &made) == 0;
+    EACH_INPUT(path, stamp) {
+        outlasts = outlasts && (index++ < own_count ||
+                                (stat(path, &info) == 0 && !is_after(info.st_mtim, made.st_mtim)));
+    }
+    return outlasts;
 }
 
 static bool stamp_path(char path[PATH_MAX], const char *output) {
@@ -130,26 +169,39 @@ static bool stamp_path(char path[PATH_MAX], const char *output) {
 bool ada_stamp_holds(const char *output, uint64_t key) {
     char path[PATH_MAX];
     ada_buffer stamp = {0};
+    stamp_head head;
     bool holds = stamp_path(path, output) && ada_read_file(path, &stamp, NULL) == ADA_OK &&
-                 stamp.length >= sizeof key &&
-                 memcmp(stamp.data, &(uint64_t){digest(output, key, &stamp)}, sizeof key) == 0;
+                 stamp.length >= sizeof head;
+    if (holds) {
+        memcpy(&head, stamp.data, sizeof head);
+        holds = head.key == key && head.digest == digest(output, head.own_count, &stamp) &&
+                outlasts_installed(output, head.own_count, &stamp);
+    }
     ada_buffer_free(&stamp);
     return holds;
 }
 
-ada_status ada_stamp_write(const char *output, uint64_t key, const ada_words *inputs) {
+static void add_paths(ada_buffer *stamp, const ada_words *paths) {
+    ADA_EACH_WORD(path, paths) {
+        ada_buffer_add(stamp, *path, strlen(*path) + 1);
+    }
+    stamp->failed |= paths->list.failed;
+}
+
+ada_status ada_stamp_write(const char *output, uint64_t key, const ada_words *own,
+                           const ada_words *installed) {
     char path[PATH_MAX];
     if (!stamp_path(path, output)) {
         return ADA_SYSTEM;
     }
     ada_buffer stamp = {0};
-    ada_buffer_add(&stamp, &key, sizeof key);
-    ADA_EACH_WORD(input, inputs) {
-        ada_buffer_add(&stamp, *input, strlen(*input) + 1);
-    }
-    stamp.failed |= inputs->list.failed;
+    stamp_head head = {.key = key, .own_count = ada_words_count(own)};
+    ada_buffer_add(&stamp, &head, sizeof head);
+    add_paths(&stamp, own);
+    add_paths(&stamp, installed);
     if (!stamp.failed) {
-        memcpy(stamp.data, &(uint64_t){digest(output, key, &stamp)}, sizeof key);
+        head.digest = digest(output, head.own_count, &stamp);
+        memcpy(stamp.data, &head, sizeof head);
     }
     return write_file(path, &stamp);
 }

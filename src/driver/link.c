@@ -39,7 +39,7 @@ static int make_archive(const ada_build *self, ada_shadow *shadow, const char *o
     ada_words_split(command, "ar crs", " ");
     const char *made = ada_words_add(command, ada_shadow_scratch(shadow, "output"));
     int status = add_inputs(self, shadow, true, command, files);
-    status = status ? status : ada_toolchain_run(&self->request, command);
+    status = status ? status : ada_toolchain_run(&self->request, shadow, command);
     return status || ada_request_has(&self->request, "--dryrun")
                ? status
                : ada_step_check_write(ada_publish(made, output), output);
@@ -95,7 +95,7 @@ static int make_binary(const ada_build *self, ada_shadow *shadow, const char *ou
     status = ada_step_make(self, shadow, command, output);
     return status || !incremental
                ? status
-               : ada_step_check_write(ada_stamp_write(output, key, files), output);
+               : ada_step_check_write(ada_stamp_write(output, key, files, &(ada_words){0}), output);
 }
 
 int ada_step_link(const ada_build *self) {

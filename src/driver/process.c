@@ -45,6 +45,9 @@ static int run_with(char *const *argv, int input, int output, ada_process_option
     if (child == 0) {
         become(argv, input, output, options);
     }
+    if (child > 0 && options.meanwhile) {
+        options.meanwhile(options.context);
+    }
     int status = 0;
     while (child < 0 || waitpid(child, &status, 0) < 0) {
         if (child < 0 || errno != EINTR) {

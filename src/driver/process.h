@@ -7,10 +7,12 @@
 #include <limits.h>
 
 typedef struct {
-    const ada_buffer *input; /* NULL: this process's standard input */
-    ada_buffer *output;      /* NULL: this process's standard output */
-    bool silent;             /* its standard error is dropped */
-    unsigned seconds;        /* ends it after this long, unless 0 */
+    const ada_buffer *input;          /* NULL: this process's standard input */
+    ada_buffer *output;               /* NULL: this process's standard output */
+    bool silent;                      /* its standard error is dropped */
+    unsigned seconds;                 /* ends it after this long, unless 0 */
+    void (*meanwhile)(void *context); /* called here while it runs, unless NULL */
+    void *context;
 } ada_process_options;
 
 /* Runs a command and returns its status as a shell would: 127 if it cannot be started, which is

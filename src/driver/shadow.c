@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "driver/request.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -13,9 +14,10 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/sendfile.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { OPEN_FOLDERS = 32, COPY_BYTES = 1 << 30 };
+enum { KEY_DIGITS = 16, OPEN_FOLDERS = 32, COPY_BYTES = 1 << 30, DAY_SECONDS = 24 * 60 * 60 };
 
 static const char *cache_folder(ada_words *pool) {
     const char *chosen = getenv("TORCHADA_CACHE_DIR");
@@ -45,8 +47,8 @@ static int remove_inside(const char *path, const struct stat *info, int type, st
     return 0;
 }
 
-static void clear(const ada_shadow *self) {
-    nftw(self->root, remove_inside, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+static void clear(const char *folder) {
+    nftw(folder, remove_inside, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 static bool lock(ada_shadow *self, const char *folder) {
@@ -92,8 +94,9 @@ int ada_shadow_open(ada_shadow *self, const char *input, const char *output) {
         const char *all = ada_words_format(&self->pool, "%s/shadow", cache);
         uint64_t key = ada_hash(ADA_HASH_START, step, strlen(step));
         if (make_folders(&self->pool, all) &&
-            lock(self, ada_words_format(&self->pool, "%s/%016" PRIx64, all, key))) {
-            clear(self);
+            lock(self, ada_words_format(&self->pool, "%s/%0*" PRIx64, all, KEY_DIGITS, key))) {
+            clear(self->root);
+            futimens(self->lock, NULL);
             return 0;
         }
         status = ada_driver_error(ADA_DRIVER_FAILED, "no-cache",
@@ -110,8 +113,9 @@ static void leave_to_pool(void *text) {
 }
 
 void ada_shadow_close(ada_shadow *self, bool keep) {
-    if (!keep) {
-        clear(self);
+    const char *spent = ada_words_format(&self->pool, "%s.%ld.spent", self->root, (long)getpid());
+    if (!keep && (!self->swept || rename(self->root, spent) != 0)) {
+        clear(self->root);
         rmdir(self->root);
     }
     close(self->lock);
@@ -130,6 +134,31 @@ const char *ada_shadow_scratch(ada_shadow *self, const char *name) {
 static const char *parent_of(ada_shadow *self, const char *path) {
     const char *slash = strrchr(path, '/');
     return ada_words_format(&self->pool, "%.*s", slash ? (int)(slash - path) : 0, path);
+}
+
+/* Age decides, not the lock: a cache may be shared with machines that do not see our locks. */
+static bool is_abandoned(const char *path) {
+    struct stat info;
+    return lstat(path, &info) == 0 && S_ISDIR(info.st_mode) &&
+           (ada_suffix_in(path, "spent") || info.st_mtime < time(NULL) - DAY_SECONDS);
+}
+
+void ada_shadow_sweep(ada_shadow *self) {
+    const char *all = parent_of(self, self->root);
+    DIR *listing = opendir(all);
+    if (!listing) {
+        return;
+    }
+    char path[PATH_MAX];
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (strspn(entry->d_name, "0123456789abcdef") == KEY_DIGITS &&
+            ada_path_join(path, all, entry->d_name) == ADA_OK && is_abandoned(path)) {
+            clear(path);
+            rmdir(path);
+        }
+    }
+    closedir(listing);
+    self->swept = true;
 }
 
 static const char *mirror(ada_shadow *self, const char *path, bool folder);

@@ -16,6 +16,7 @@ typedef struct {
     char root[PATH_MAX];
     char current[PATH_MAX]; /* the working folder */
     int lock;
+    bool swept;
     void *folders; /* a search tree: each mirrored path, a NUL, and where it really leads */
     ada_words pool;
 } ada_shadow;
@@ -24,6 +25,11 @@ typedef struct {
  * lock dies with the process. Prints its own errors; after one there is nothing to close. */
 int ada_shadow_open(ada_shadow *self, const char *input, const char *output);
 void ada_shadow_close(ada_shadow *self, bool keep);
+
+/* Removes the folders of finished steps, and those that were killed or kept a day ago. Some disks
+ * take milliseconds for each folder, so this is for the time in which a compiler runs; a step that
+ * has done it leaves its own folder to a later one. */
+void ada_shadow_sweep(ada_shadow *self);
 
 /* The strings that these return last until the shadow is closed. NULL leaves the cause in errno. */
 

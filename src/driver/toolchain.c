@@ -180,12 +180,17 @@ static void show(const ada_words *command) {
     ada_buffer_free(&line);
 }
 
-int ada_toolchain_run(const ada_request *request, const ada_words *command) {
+static void sweep(void *shadow) {
+    ada_shadow_sweep(shadow);
+}
+
+int ada_toolchain_run(const ada_request *request, ada_shadow *shadow, const ada_words *command) {
     int status = ada_driver_check_memory(false);
     if (!status && ada_request_has(request, "--verbose --torchada-verbose --dryrun")) {
         show(command);
     }
     return status || ada_request_has(request, "--dryrun")
                ? status
-               : ada_process_run(command, (ada_process_options){0});
+               : ada_process_run(command,
+                                 (ada_process_options){.meanwhile = sweep, .context = shadow});
 }

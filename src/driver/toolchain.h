@@ -3,6 +3,7 @@
 #define ADA_DRIVER_TOOLCHAIN_H
 
 #include "driver/request.h"
+#include "driver/shadow.h"
 
 /* As torch_musa looks for it: MUSA_HOME, MUSA_PATH, mcc on PATH, /usr/local/musa. NULL if there is
  * none. The text is static. */
@@ -22,6 +23,6 @@ int ada_toolchain_targets(ada_words *targets);
 int ada_toolchain_add_targets(const ada_request *request, ada_words *command);
 
 /* Runs a command, after showing it under --verbose. Under --dryrun it is only shown. */
-int ada_toolchain_run(const ada_request *request, const ada_words *command);
+int ada_toolchain_run(const ada_request *request, ada_shadow *shadow, const ada_words *command);
 
 #endif

@@ -149,10 +149,17 @@ def test_debug_information_names_the_original(nvcc, tmp_path):
     assert os.environb[b"TORCHADA_CACHE_DIR"] not in (tmp_path / "k.o").read_bytes()
 
 
-def test_the_cache_keeps_nothing_unless_asked(nvcc, fake_mcc, tmp_path):
+def test_the_cache_holds_only_the_last_step_and_for_a_day_what_was_kept(nvcc, fake_mcc, tmp_path):
     write(tmp_path / "k.cu", "cudaFree\n")
     env = fake_mcc | {"TORCHADA_CACHE_DIR": tmp_path / "my cache"}
-    nvcc("-c", "k.cu", env=env)
-    assert not list((tmp_path / "my cache/shadow").iterdir())
     note = nvcc("--keep", "-c", "k.cu", env=env).stderr
-    assert "musaFree" in Path(note.partition("copy is ")[2].partition(" [kept]")[0]).read_text()
+    copy = Path(note.partition("copy is ")[2].partition(" [kept]")[0])
+    [kept] = (tmp_path / "my cache/shadow").iterdir()
+    stranger = write(kept.parent / "notes/mine", "")
+    for index in range(3):
+        nvcc("-c", "k.cu", "-o", f"{index}.o", env=env)
+    assert "musaFree" in copy.read_text() and len(list(kept.parent.iterdir())) == 3
+    for folder in (kept, stranger.parent):
+        os.utime(folder, (0, 0))
+    nvcc("-c", "k.cu", "-o", "last.o", env=env)
+    assert not kept.exists() and stranger.exists()

@@ -57,6 +57,12 @@ def compare(operator, source, *indices, kernels=True):
     torch.testing.assert_close(gradient, expected_gradient)
 
 
+def expect_torch_scatters_own_fault(request, reduction, dtype):
+    if dtype == torch.int16 and reduction in ("sum", "mean", "mul"):
+        reason = "torch-scatter's 16-bit atomics skip every second element"
+        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
+
+
 def without_ties(source, index, reduction):
     """Which of several equal extremes is reported is left open, so each group gets just one."""
     if reduction in ("min", "max"):
@@ -70,7 +76,8 @@ def without_ties(source, index, reduction):
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 @pytest.mark.parametrize("shape", SHAPES[:2], ids=str)
 @pytest.mark.parametrize("reduction", [*REDUCTIONS, "mul"])
-def test_scatter(reduction, shape, dtype):
+def test_scatter(reduction, shape, dtype, request):
+    expect_torch_scatters_own_fault(request, reduction, dtype)
     source, index, _ = make(dtype, shape)
     source = without_ties(source, index, reduction)
     if reduction == "mul":
@@ -80,7 +87,7 @@ def test_scatter(reduction, shape, dtype):
     order = torch.randperm(len(index), generator=torch.Generator().manual_seed(0))
     function = getattr(torch_scatter, f"scatter_{reduction}")
     if reduction in ("sum", "mean"):
-        # torch_scatter's Python functions use torch for these two; its operators have the kernels.
+        # Its Python functions use torch for these two; its operators have the kernels.
         function = getattr(torch.ops.torch_scatter, f"scatter_{reduction}")
     compare(lambda x, i: function(x, i, 0, None, shape[2]), source[order], index[order])
 
@@ -88,7 +95,8 @@ def test_scatter(reduction, shape, dtype):
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 @pytest.mark.parametrize("reduction", REDUCTIONS)
-def test_segment_coo(reduction, shape, dtype):
+def test_segment_coo(reduction, shape, dtype, request):
+    expect_torch_scatters_own_fault(request, reduction, dtype)
     source, index, _ = make(dtype, shape)
     function = getattr(torch_scatter, f"segment_{reduction}_coo")
     compare(
@@ -123,6 +131,16 @@ def test_composite(name, dtype):
     source = without_ties(source, index, "max")
     # scatter_std is made of torch's operators alone.
     compare(lambda x, i: function(x, i, dim=0), source, index, kernels=name != "std")
+
+
+@pytest.mark.parametrize("name, start", [("scatter_sum", 0), ("scatter_mul", 1)])
+def test_the_fault_in_int16_is_the_one_that_its_source_has(name, start):
+    """In atomics.cuh, `Y + X` with `odd ? high : low` for Y leaves the high half as it was."""
+    source, index = torch.arange(2, 18, dtype=torch.int16), torch.arange(16) % 8
+    function = getattr(torch.ops.torch_scatter, name)
+    expected = function(source, index, 0, None, 8)
+    expected[1::2] = start
+    assert torch.equal(function(source.cuda(), index.cuda(), 0, None, 8).cpu(), expected)
 
 
 def test_mcc_compiled_every_cuda_source_and_nvcc_never_ran():

@@ -55,8 +55,11 @@ static void a_launch_may_be_written_in_many_ways(void **) {
     } table = {{add_one}}, *pointer = &table;
     musaStream_t stream;
     OK(musaStreamCreate(&stream));
-    ::outer::add<std::vector<std::vector<int>>, (8 >> 1)> < < < 4 >> 1, sizeof(short), 0,
-        stream >>> (total);
+    using std::vector;
+    // clang-format off
+    ::outer::add<vector<vector<int>>, (8 >> 1)><<<4 >> 1, sizeof(short), 0,
+                                                  stream>>>(total);
+    // clang-format on
     assert_int_equal(array.at(0), 16);
     if (array.at(0) == 0) {
         add_all<<<1, 1>>>(total, 1000);

@@ -8,9 +8,9 @@
 #include <cstring>
 
 static constexpr const uint3 &threadIdx = ada_sim_here.thread;
-static constexpr const uint3 &blockIdx = ada_sim_here.block;
-static constexpr const dim3 &blockDim = ada_sim_here.block_size;
-static constexpr const dim3 &gridDim = ada_sim_here.grid_size;
+static constexpr const uint3 &blockIdx = ada_sim_this_block.index;
+static constexpr const uint3 &blockDim = ada_sim_this_block.size;
+static constexpr const uint3 &gridDim = ada_sim_this_block.grid_size;
 static constexpr int warpSize = ADA_SIM_WARP;
 
 // As a default argument, this is the caller's line.
@@ -45,7 +45,7 @@ struct Shape : ada_sim_shape {
 // The loop is compiled with the kernel, so that a thread costs no call.
 template <class Body> void run_threads(const void *arguments) {
     const Body body = *static_cast<const Body *>(arguments);
-    const dim3 size = blockDim;
+    const uint3 size = blockDim;
     for (uint3 at = threadIdx; at.z < size.z; at.z++, at.y = 0) {
         for (; at.y < size.y; at.y++, at.x = 0) {
             ada_sim_here.thread = at;

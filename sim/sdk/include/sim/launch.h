@@ -24,8 +24,19 @@ enum {
 };
 
 typedef struct {
-    uint3 thread, block;
-    dim3 block_size, grid_size;
+    uint3 index, size, grid_size;
+} ada_sim_block;
+
+/* To a kernel this is constant, as none of its code outlasts the block. Saying so lets the
+ * compiler move what is computed from it out of the loop over threads. */
+#ifdef __MUSACC__
+extern const ada_sim_block ada_sim_this_block;
+#else
+extern ada_sim_block ada_sim_this_block;
+#endif
+
+typedef struct {
+    uint3 thread;
     bool split; /* a thread of this block has waited, so the rest each get a stack of their own */
 } ada_sim_place;
 
@@ -86,9 +97,8 @@ __attribute__((noreturn)) void ada_sim_trap(ada_sim_site site);
 
 /* The running thread's number in its block. */
 static inline unsigned ada_sim_thread_number(void) {
-    const ada_sim_place *here = &ada_sim_here;
-    return (here->thread.z * here->block_size.y + here->thread.y) * here->block_size.x +
-           here->thread.x;
+    const uint3 at = ada_sim_here.thread, size = ada_sim_this_block.size;
+    return (at.z * size.y + at.y) * size.x + at.x;
 }
 
 #pragma GCC visibility pop
