@@ -70,3 +70,24 @@ def rotation_pin(handle: int, /) -> int:
 
 def rotation_probe(runtime: str, most: int, /) -> int:
     """Makes executables until the driver refuses, and counts them. For a child process only."""
+
+def moe_table_name(
+    experts: int,
+    width: int,
+    card: str,
+    dtype: str | None,
+    block_n: int,
+    block_k: int,
+    per_channel: bool,
+    down: bool,
+    /,
+) -> str:
+    """The file name under which SGLang looks for a table."""
+
+def moe_nearest_row(rows: dict[int, Any], tokens: int, /) -> Any:
+    """The row whose key is nearest to `tokens`, or None if every key is smaller."""
+
+def moe_default_row(
+    tokens: int, experts: int, dtype: str | None, block_n: int, block_k: int, marlin: bool, /
+) -> tuple[int, ...]:
+    """The six launch settings for a batch that no table covers. Zero means unset."""

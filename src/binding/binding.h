@@ -7,6 +7,7 @@
 
 extern PyMethodDef ada_py_audience_methods[];
 extern PyMethodDef ada_py_graph_methods[];
+extern PyMethodDef ada_py_moe_methods[];
 extern PyMethodDef ada_py_names_methods[];
 extern PyMethodDef ada_py_port_methods[];
 extern PyMethodDef ada_py_redirect_methods[];

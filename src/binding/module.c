@@ -2,7 +2,7 @@
 #include "binding/binding.h"
 
 static PyMethodDef *const parts[] = {
-    ada_py_audience_methods, ada_py_graph_methods,    ada_py_names_methods,
+    ada_py_audience_methods, ada_py_graph_methods,    ada_py_moe_methods,    ada_py_names_methods,
     ada_py_port_methods,     ada_py_redirect_methods, ada_py_tensor_methods,
 };
 
