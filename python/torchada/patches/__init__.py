@@ -26,6 +26,7 @@ _CONCERNS = (
     "hub_kernels",
     "extensions",
     "serving",
+    "moe",
 )
 
 _lock = threading.RLock()

@@ -1,0 +1,1 @@
+"""Routing, look-up of launch settings, and the layer itself."""
