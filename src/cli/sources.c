@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "cli/cli.h"
+#include "driver/driver.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -37,25 +38,6 @@ static int out_of_memory(void) {
     return ada_cli_error(ADA_EXIT_FAILED, "no-memory", "%s", ada_status_text(ADA_NO_MEMORY));
 }
 
-static int add_rules(ada_porter *porter, const char *name) {
-    ada_buffer text = {0};
-    const char *bundled = ada_bundled_rules(name);
-    ada_rule_error error = {0, ""};
-    ada_status status = bundled ? ADA_OK : ada_read_file(name, &text, NULL);
-    if (status == ADA_OK) {
-        status = ada_porter_add_rules(porter, bundled ? bundled : text.data,
-                                      bundled ? strlen(bundled) : text.length, &error);
-    }
-    if (status == ADA_BAD_RULE) {
-        fprintf(stderr, "%s:%zu:1: error: %s [bad-rule]\n", name, error.line, error.reason);
-    } else if (status != ADA_OK) {
-        ada_cli_error(0, "cannot-read", "cannot read the rules in '%s': %s", name,
-                      ada_status_text(status));
-    }
-    ada_buffer_free(&text);
-    return status == ADA_OK ? ADA_EXIT_OK : ADA_EXIT_USAGE;
-}
-
 static int set_threads(ada_sources *self, const char *value) {
     self->threads = value[strspn(value, "0123456789")] ? 0 : strtoul(value, NULL, 10);
     return self->threads ? ADA_EXIT_OK
@@ -77,7 +59,7 @@ static bool take_shared_option(ada_sources *self, ada_arguments *arguments) {
     } else if (ada_arguments_value(arguments, NULL, "--exclude", &value)) {
         ada_excludes_add(&self->excludes, value);
     } else if (ada_arguments_value(arguments, NULL, "--rules", &value)) {
-        *status = *status ? *status : add_rules(self->porter, value);
+        *status = *status ? *status : ada_driver_add_rules(self->porter, value);
     } else if (ada_arguments_value(arguments, "-j", "--jobs", &value)) {
         *status = *status ? *status : set_threads(self, value);
     } else {

@@ -66,7 +66,7 @@ static int print_names(void) {
     return fflush(stdout) != 0;
 }
 
-static int add_rules(ada_porter *porter, const char *name) {
+int ada_driver_add_rules(ada_porter *porter, const char *name) {
     ada_buffer file = {0};
     const char *text = ada_bundled_rules(name);
     ada_rule_error error = {0, ""};
@@ -90,7 +90,7 @@ static int set_up_porter(ada_build *self) {
     ada_excludes_add_list(&self->excludes, getenv("TORCHADA_EXCLUDE_DIRS"));
     int status = ada_driver_check_memory(!self->porter || self->excludes.patterns.failed);
     ADA_EACH_WORD(name, &self->request.rules) {
-        status = status ? status : add_rules(self->porter, *name);
+        status = status ? status : ada_driver_add_rules(self->porter, *name);
     }
     return status;
 }

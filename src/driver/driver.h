@@ -2,8 +2,14 @@
 #ifndef ADA_DRIVER_DRIVER_H
 #define ADA_DRIVER_DRIVER_H
 
+#include "torchada.h"
+
 /* `arguments` end in NULL. Prints its own messages, and returns the exit status: the compiler's,
  * or 1 for a failure of its own, or 2 for a wrong call. */
 int ada_driver_main(char *const *arguments);
+
+/* Adds a rule file, or the bundled rules of that name. Prints its errors; returns an exit status.
+ */
+int ada_driver_add_rules(ada_porter *porter, const char *name);
 
 #endif
