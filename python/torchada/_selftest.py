@@ -7,8 +7,10 @@ import copy
 import ctypes
 import io
 import pickle
+import tempfile
 import zipfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -16,6 +18,8 @@ import torch.distributed as dist
 from torch import Tensor, nn
 from torch.testing import assert_close
 from torch.utils.checkpoint import checkpoint
+
+from .utils._driver import device_command, run_all
 
 CHECKS: list[Callable[[], None]] = []
 
@@ -186,3 +190,69 @@ def collectives() -> None:
         _expect((dist.get_backend(), value.item()), ("mccl", 1))
     finally:
         dist.destroy_process_group()
+
+
+@_check
+def half_products() -> None:
+    """Products of half matrices are right, with a float32 result too where torch has that."""
+    exact = torch.randint(-4, 5, (2, 64, 64)).float()
+    a, b = exact.half().cuda()
+    options = {"out_dtype": torch.float32} if hasattr(torch.ops.aten.mm, "dtype") else {}
+    assert_close(torch.mm(a, b, **options).float().cpu(), exact[0] @ exact[1], rtol=0, atol=0)
+
+
+_KERNEL = """
+#include <cuda_runtime.h>
+__global__ void sum_lanes(int *total) {
+    int value = threadIdx.x;
+    for (int step = 16; step; step /= 2) value += __shfl_down_sync(0xffffffff, value, step, 32);
+    if (threadIdx.x == 0) *total = value;
+}
+extern "C" int launch(int *total) {
+    sum_lanes<<<1, 32>>>(total);
+    cudaError_t error = cudaGetLastError();
+    return error == cudaSuccess ? cudaDeviceSynchronize() : error;
+}
+"""
+
+
+@_check
+def cuda_kernel() -> None:
+    """A CUDA kernel is ported, built with mcc, and run."""
+    total = torch.zeros(1, dtype=torch.int32, device="cuda")
+    torch.cuda.synchronize()
+    with tempfile.TemporaryDirectory() as folder:
+        source, library = Path(folder, "kernel.cu"), Path(folder, "kernel.so")
+        source.write_text(_KERNEL)
+        command = device_command("-shared", str(source), "-lcudart", "-o", str(library))
+        run_all([command], jobs=1, verbose=False, failure="The kernel did not build")
+        error = ctypes.CDLL(str(library)).launch(ctypes.c_void_p(total.data_ptr()))
+    _expect((error, total.item()), (0, sum(range(32))))
+
+
+@_check
+def graphs() -> None:
+    """A graph replays on new input."""
+    x, graph = torch.ones(4, device="cuda"), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(cuda_graph=graph):
+        y = x * 2
+    x.fill_(3)
+    graph.replay()
+    _expect(y.tolist(), [6] * 4)
+
+
+# It comes last, since a driver that reaches its limit may stay broken.
+@_check
+def graph_rotation() -> None:
+    """More graphs than the driver has executables for all replay."""
+    totals = torch.zeros(2200, device="cuda")
+    captured = [torch.cuda.CUDAGraph() for _ in totals]
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        for graph, total in zip(captured, totals, strict=True):
+            graph.capture_begin()
+            total.add_(1)
+            graph.capture_end()
+    for graph in captured * 2:
+        graph.replay()
+    _expect(set(totals.tolist()), {2})
