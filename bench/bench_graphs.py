@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from measure import machine, stopwatch
+from measure import compare, machine, stopwatch
 
 os.environ["TORCHADA_SIM"] = "1"
 
@@ -19,7 +19,7 @@ import torch
 
 import torchada
 
-ROUNDS = 60
+ROUNDS = 200
 REPLAY_GOAL = 1.05
 GROWTH_GOAL = 1.5
 
@@ -94,21 +94,22 @@ def bookkeeping_ns(folder: str) -> Callable[[int], float]:
     return measure
 
 
-def compare(title: str, measure: Callable[[Any], float], cases: list[Any], rounds: int) -> float:
-    times = [[measure(case) for case in cases] for _ in range(rounds)]
-    best = [min(column) for column in zip(*times, strict=True)]
-    for case, nanoseconds in zip(cases, best, strict=True):
-        print(f"{title.format(case):<52}{nanoseconds:>8.0f} ns{nanoseconds / best[0]:>7.2f}x")
-    return best[-1] / best[0]
+def report(title: str, measure: Callable[[Any], float], cases: list[Any], rounds: int) -> float:
+    """Prints each case's cost against the first one's, and returns the last one's ratio."""
+    turns = list(zip(*([measure(case) for case in cases] for _ in range(rounds)), strict=True))
+    for case, times in zip(cases, turns, strict=True):
+        nanoseconds, _, ratio = compare(times, turns[0])
+        print(f"{title.format(case):<52}{nanoseconds:>8,.0f} ns{ratio:>7.2f}x")
+    return ratio
 
 
 def main() -> None:
     warnings.filterwarnings("ignore", "The MUSA Graph is empty")
     print(f"Graph rotation on the simulator; {machine()}, torch {torch.__version__}")
-    replay = compare("replay below the cap, rotation={}", replay_ns, [False, True], ROUNDS)
+    replay = report("replay below the cap, rotation={}", replay_ns, [False, True], ROUNDS)
     with tempfile.TemporaryDirectory() as folder:
         title = "bookkeeping of an eviction, among {:,} graphs"
-        growth = compare(title, bookkeeping_ns(folder), [2500, 25000, 250000], 10)
+        growth = report(title, bookkeeping_ns(folder), [2500, 25000, 250000], 10)
     if not (replay <= REPLAY_GOAL and growth <= GROWTH_GOAL):
         sys.exit(f"The goals are {REPLAY_GOAL}x for a replay, and {GROWTH_GOAL}x for growth.")
 
