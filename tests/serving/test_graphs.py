@@ -156,3 +156,14 @@ def test_an_unusable_dump_folder_only_warns(tmp_path):
         adapter_restarted(TORCHADA_CUDA_GRAPH_DEBUG_DUMP_PATH=str(tmp_path / "file")),
     ):
         pass
+
+
+def test_the_profiler_starts_while_a_graph_awaits_its_capture(adapter_off):
+    x, graph = torch.zeros(1, device="cuda"), torch.cuda.CUDAGraph()
+    with adapter_off(), pytest.raises(RuntimeError, match="not been captured"):
+        torch.musa.update_musa_graph_with_profile()
+    with torch.profiler.profile():
+        with torch.cuda.graph(graph):
+            x += 1
+        graph.replay()
+    assert x.item() == 1

@@ -79,10 +79,10 @@ _dumped: "weakref.WeakSet[Any]" = weakref.WeakSet()
 
 
 @patch(
-    "profiling dumped graphs",
-    "debug_dump() destroys the template that starting the profiler then instantiates.",
+    "profiling with graphs",
+    "Starting the profiler instantiates every graph, and fails on a dumped or uncaptured one.",
 )
-def profiling_dumped_graphs(changes: Changes) -> None:
+def profiling_with_graphs(changes: Changes) -> None:
     def dump(original: Method, self: Any, debug_path: str) -> Any:
         result = original(self, debug_path)
         if os.path.exists(debug_path):
@@ -90,6 +90,10 @@ def profiling_dumped_graphs(changes: Changes) -> None:
         return result
 
     def reinstantiate(original: Method, self: Any) -> Any:
+        try:
+            self.pool()
+        except RuntimeError:  # it is not captured yet, or has been reset
+            return None
         return None if self in _dumped else original(self)
 
     def reset(original: Method, self: Any) -> Any:
