@@ -43,7 +43,6 @@ musaError_t ada_sim_graph_new(ada_sim_script *script, musaGraph_t *graph) {
 
 /* Gives the caller a share of a graph's script. */
 static musaError_t share(musaGraph_t graph, ada_sim_script **script) {
-    ADA_SIM_TRY(ada_sim_ready());
     pthread_mutex_lock(&lock);
     musaError_t error = ada_sim_handle_check(ADA_SIM_GRAPH, graph);
     if (error == musaSuccess) {

@@ -51,7 +51,7 @@ static bool bypasses_hooks(const char *symbol) {
                                            "musaGraphLaunch", "musaGraphUpload"};
     bool related = false;
     for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
-        related |= strncmp(symbol, families[i], strlen(families[i])) == 0;
+        related = related || strncmp(symbol, families[i], strlen(families[i])) == 0;
     }
     for (size_t i = 0; related && i < HOOK_COUNT; i++) {
         related = strcmp(symbol, hooks[i].symbol) != 0;

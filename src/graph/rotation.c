@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 
 enum {
-    MAX_PROXIES = 1 << 20, /* of address space; only the pages in use cost memory */
+    MAX_PROXIES = 1U << 20U, /* of address space; only the pages in use cost memory */
     MAX_DEVICES = 64,
     EVENT_DISABLE_TIMING = 2,
     CAPTURE_MODE_RELAXED = 2,

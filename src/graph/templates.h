@@ -12,11 +12,11 @@ typedef struct ada_template {
     bool disowned; /* its owner has destroyed it, so its last user must */
 } ada_template;
 
-enum { ADA_TEMPLATE_BUCKET_BITS = 16 };
+#define ADA_TEMPLATE_BUCKET_BITS 16U
 
 /* A hash table. Start with it zeroed. */
 typedef struct {
-    ada_template *buckets[1 << ADA_TEMPLATE_BUCKET_BITS];
+    ada_template *buckets[1U << ADA_TEMPLATE_BUCKET_BITS];
 } ada_templates;
 
 /* Adds a user to a graph's entry. Returns NULL when memory runs out. */

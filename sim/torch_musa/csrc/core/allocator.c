@@ -6,9 +6,9 @@
 #include <stdlib.h>
 
 enum {
-    GRANULE = 512,        /* what torch's CUDA allocator counts in */
-    SMALL_SIZE = 1 << 20, /* and where it divides its two pools */
-    LARGEST_STEP = 2 << 20,
+    GRANULE = 512,          /* what torch's CUDA allocator counts in */
+    SMALL_SIZE = 1U << 20U, /* and where it divides its two pools */
+    LARGEST_STEP = 2U << 20U,
     BUCKETS = 509,
 };
 

@@ -43,7 +43,7 @@ musaError_t ada_core_graph_replay(const ada_core_graph *self) {
 }
 
 musaError_t ada_core_graph_print(const ada_core_graph *self, const char *path) {
-    enum { VERBOSE = 1 << 10 };
+    enum { VERBOSE = 1U << 10U };
     return musaGraphDebugDotPrint(self->graph, path, VERBOSE);
 }
 

@@ -57,6 +57,7 @@ struct DeviceAllocator final : c10::DeviceAllocator {
         ada_core_reset_peaks(resolve(index));
     }
     // Overrides where torch has the function; 2.9 does not.
+    // NOLINTNEXTLINE(clang-diagnostic-inconsistent-missing-override)
     std::pair<size_t, size_t> getMemoryInfo(c10::DeviceIndex index) {
         const c10::DeviceGuard guard(device_at(index));
         std::pair<size_t, size_t> free_and_total;

@@ -26,7 +26,7 @@ public:
     at::Generator advance() {
         constexpr uint64_t golden_ratio = 0x9E3779B97F4A7C15;
         const std::lock_guard lock(mutex_);
-        const uint64_t mixed = state_.seed ^ (state_.offset * golden_ratio >> 32);
+        const uint64_t mixed = state_.seed ^ (state_.offset * golden_ratio >> 32U);
         state_.offset += step;
         return at::detail::createCPUGenerator(mixed);
     }

@@ -95,6 +95,11 @@ void drain_autograd() {
     }).join();
 }
 
+void use_plain_allocator() {
+    static auto *allocator = new PlainAllocator(device_allocator());
+    c10::SetAllocator(device_type, allocator);
+}
+
 } // namespace
 } // namespace sim
 
@@ -108,9 +113,7 @@ TORCH_LIBRARY(_musa_sim, library) {
     library.def("bind", sim::bind_handler);
     library.def("bind_cpu_kernels", sim::bind_cpu_kernels);
     library.def("drain_autograd", sim::drain_autograd);
-    library.def("use_plain_allocator", [] {
-        c10::SetAllocator(sim::device_type, new sim::PlainAllocator(sim::device_allocator()));
-    });
+    library.def("use_plain_allocator", sim::use_plain_allocator);
     library.def("default_generator", [](int64_t index) {
         return sim::default_generator(static_cast<c10::DeviceIndex>(index));
     });
