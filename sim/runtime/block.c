@@ -1,8 +1,9 @@
-/* Runs the threads of one block.
+/* Runs the blocks of a grid, and their threads.
  *
- * They run one after another on a single stack until one has to wait. From there on each gets a
- * fiber, and they go in rounds: all run until they wait or return, and then the warps that are
- * complete, or else the block's barrier, are let go. If nothing can be, that is a deadlock. */
+ * They run one after another on a single stack until a thread has to wait. From there on each in
+ * its block gets a fiber, and they go in rounds: all run until they wait or return, and then the
+ * warps that are complete, or else the block's barrier, are let go. If nothing can be, that is a
+ * deadlock. */
 #include "block.h"
 
 #include "fiber.h"
@@ -29,6 +30,7 @@ static thread threads[ADA_SIM_BLOCK_THREADS];
 static uint64_t exchanged[ADA_SIM_BLOCK_THREADS];
 static ada_sim_tally tally;
 static bool in_kernel;
+static size_t dynamic_bytes;
 
 /* Fibers are made at need. Those from `fibers_taken` on are free. */
 static ada_sim_fiber *fibers[ADA_SIM_BLOCK_THREADS];
@@ -155,7 +157,39 @@ static musaError_t check_trap(const char *kernel, const thread *one) {
     return musaErrorLaunchFailure;
 }
 
-/* Starts the thread `number`, which runs on through the later ones unless the block is split. */
+static void begin_block(uint3 index) {
+    ada_sim_this_block.index = index;
+    ada_sim_here = (ada_sim_place){0};
+    /* NaN in every floating-point type, so that a read before a write shows. */
+    memset(ada_sim_dynamic_shared, 0xff, dynamic_bytes);
+}
+
+/* Holds unless the running block was the last. */
+static bool begin_next_block(void) {
+    uint3 at = ada_sim_this_block.index;
+    const uint3 size = ada_sim_this_block.grid_size;
+    if (++at.x == size.x) {
+        at.x = 0;
+        if (++at.y == size.y) {
+            at.y = 0;
+            at.z++;
+        }
+    }
+    if (at.z < size.z) {
+        begin_block(at);
+    }
+    return at.z < size.z;
+}
+
+static void run_until_split(const void *argument) {
+    const ada_sim_kernel *kernel = argument;
+    do {
+        kernel->run(kernel->arguments);
+    } while (!ada_sim_here.split && begin_next_block());
+}
+
+/* Starts the thread `number`, which runs on through the later ones, and the later blocks, until
+ * one is split. */
 static musaError_t start(const ada_sim_kernel *kernel, unsigned number) {
     uint3 size = ada_sim_this_block.size;
     ada_sim_fiber **fiber = &fibers[fibers_taken];
@@ -166,7 +200,7 @@ static musaError_t start(const ada_sim_kernel *kernel, unsigned number) {
     ada_sim_here.thread =
         (uint3){number % size.x, number / size.x % size.y, number / size.x / size.y};
     threads[number].state = RETURNED;
-    if (!ada_sim_fiber_start(*fiber, kernel->run, kernel->arguments)) {
+    if (!ada_sim_fiber_start(*fiber, run_until_split, kernel)) {
         return musaSuccess;
     }
     thread *waiting = &threads[ada_sim_thread_number()];
@@ -205,14 +239,16 @@ static musaError_t run_split(const ada_sim_kernel *kernel) {
     return error;
 }
 
-musaError_t ada_sim_block_run(const ada_sim_kernel *kernel) {
-    ada_sim_here.split = false;
-    fibers_taken = 0;
+musaError_t ada_sim_blocks_run(const ada_sim_kernel *kernel, size_t shared_bytes) {
+    musaError_t error = musaSuccess;
+    dynamic_bytes = shared_bytes;
     in_kernel = true;
-    musaError_t error = start(kernel, 0);
-    if (!error && ada_sim_here.split) {
-        error = run_split(kernel);
-    }
+    begin_block((uint3){0});
+    do {
+        fibers_taken = 0;
+        error = start(kernel, 0);
+        error = error || !ada_sim_here.split ? error : run_split(kernel);
+    } while (!error && begin_next_block());
     in_kernel = false;
     return error;
 }

@@ -3,8 +3,8 @@
 
 #include <sim/launch.h>
 
-/* Runs every thread of the block that ada_sim_this_block names. A trap or a deadlock is described
- * on stderr. */
-musaError_t ada_sim_block_run(const ada_sim_kernel *kernel);
+/* Runs every block of a grid, whose sizes are in ada_sim_this_block. A trap or a deadlock ends it,
+ * and is described on stderr. */
+musaError_t ada_sim_blocks_run(const ada_sim_kernel *kernel, size_t shared_bytes);
 
 #endif

@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 _Alignas(1024) unsigned char ada_sim_dynamic_shared[ADA_SIM_SHARED_BYTES];
 
@@ -48,22 +47,12 @@ static musaError_t run_launch(void *work) {
     const launch *self = work;
     const dim3 grid = self->shape.grid;
     const dim3 size = self->shape.block;
-    musaError_t error = musaSuccess;
     pthread_mutex_lock(&card);
     on_card = true;
     launches++;
     ada_sim_this_block.grid_size = (uint3){grid.x, grid.y, grid.z};
     ada_sim_this_block.size = (uint3){size.x, size.y, size.z};
-    for (uint3 at = {0}; at.z < grid.z && !error; at.z++) {
-        for (at.y = 0; at.y < grid.y && !error; at.y++) {
-            for (at.x = 0; at.x < grid.x && !error; at.x++) {
-                ada_sim_this_block.index = at;
-                /* NaN in every floating-point type, so that a read before a write shows. */
-                memset(ada_sim_dynamic_shared, 0xff, self->shape.shared_bytes);
-                error = ada_sim_block_run(&self->kernel);
-            }
-        }
-    }
+    musaError_t error = ada_sim_blocks_run(&self->kernel, self->shape.shared_bytes);
     if (error) {
         fault = error;
     }

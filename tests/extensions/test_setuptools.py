@@ -21,6 +21,7 @@ from torch.utils.cpp_extension import BuildExtension, CppExtension, CUDAExtensio
 
 import torch_musa  # noqa: E402
 from torch_musa._sim import launches  # noqa: E402
+from torch_musa._sim.glue import TORCH_HEADERS  # noqa: E402
 
 
 @pytest.fixture
@@ -249,7 +250,7 @@ def test_c11_a_read_only_tree_builds_and_nothing_in_it_changes(build, snapshot, 
     for path in [tree, *tree.rglob("*")]:
         path.chmod(0o555)
     watched = [tree, package / "csrc", package / "_sim/torch_musa/include", package / "_sim/sdk"]
-    watched.append(Path(torch.__file__).parent / "include/torch/csrc/stable")
+    watched.append(TORCH_HEADERS / "torch/csrc/stable")
     before = list(map(snapshot, watched))
     includes = [Path(torch_musa.__file__).parent, tree / "deps"]
     extension = CUDAExtension("e", [str(tree / "src/核 k.cu")], include_dirs=includes)

@@ -49,6 +49,7 @@ template <class Body> void run_threads(const void *arguments) {
     for (uint3 at = threadIdx; at.z < size.z; at.z++, at.y = 0) {
         for (; at.y < size.y; at.y++, at.x = 0) {
             ada_sim_here.thread = at;
+#pragma GCC unroll 2
             for (; at.x < size.x; at.x++) {
                 ada_sim_here.thread.x = at.x;
                 Body own = body; // a thread may assign to its parameters
