@@ -254,3 +254,8 @@ def test_the_debug_variable_announces_each_override(capsys):
             call(torch.ones(4, device="cuda"))
     expected = [f"[torchada] {name} called" for name in SAMPLERS if RELEASE < POST2]
     assert capsys.readouterr().out.splitlines() == expected
+
+
+def test_only_later_releases_can_keep_a_graph():
+    with pytest.raises(TypeError) if RELEASE == "2.7.1" else contextlib.nullcontext():
+        assert torch.cuda.CUDAGraph(keep_graph=True).raw_cuda_graph
