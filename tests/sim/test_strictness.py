@@ -142,15 +142,13 @@ def test_public_names_and_signatures_are_the_real_ones():
     if not key.exists():
         pytest.skip("the table of torch_musa's signatures is not beside the checkout")
     rows = list(csv.DictReader(key.read_text().splitlines(), delimiter="\t"))
-    # The table is of 2.7.1. The source and the tests of later releases have these instead.
-    later = {"MUSAGraph": "(cls, keep_graph=False)"}
     compared = 0
     for row in rows:
         ours = sys.modules.get(row["module"])
         for part in row["name"].split("."):
             ours = getattr(ours, part, None)
         if ours and row["signature"] and row["kind"] != "property" and inspect_can_read(ours):
-            expected = parameter_names(later.get(row["name"], row["signature"]))
+            expected = parameter_names(row["signature"])
             passes_all_on = [name for name, *_ in expected] == ["args", "kwargs"]
             # The table is of 2.7.1, and later releases follow torch in adding this parameter.
             own = [parameter for parameter in describe(ours) if parameter[0] != "keep_graph"]
