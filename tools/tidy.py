@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,7 +21,10 @@ def command_for(source: Path, built_in: dict[Path, str]) -> list[str]:
     assert torch and torch.origin
     headers = Path(torch.origin).parent / "include"
     standard = "-std=c++20" if source.suffix == ".cpp" else "-std=gnu11"
-    return [*start, "--", standard, "-isystem", str(headers), "-Isim/sdk/include", "-Iinclude"]
+    theirs = [headers, headers / "torch/csrc/api/include", sysconfig.get_path("include")]
+    ours = ["include", "sim", "sim/sdk/include", "sim/torch_musa/include"]
+    flags = [*(f"-isystem{folder}" for folder in theirs), *(f"-I{folder}" for folder in ours)]
+    return [*start, "--", standard, "-DTORCH_EXTENSION_NAME=extension", *flags]
 
 
 def passes(command: list[str]) -> bool:

@@ -42,6 +42,9 @@ def names_musa(source: bytes, /) -> bool:
 def map_name(name: str, /) -> str | None:
     """The MUSA spelling of a CUDA name or header, or None if there is none."""
 
+def torch_cuda_gaps() -> list[tuple[str, str]]:
+    """The names in torch.cuda that do not work on MUSA, each with the rest of a sentence."""
+
 def port(
     source: bytes,
     path: bytes,

@@ -1,5 +1,6 @@
 """torch.backends.cuda, and the switches for TF32."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -33,14 +34,10 @@ def _get(original: Callable[..., Any], self: Any, name: str) -> Any:
 
 
 def _set(original: Callable[..., Any], self: Any, name: str, value: Any) -> None:
-    for write in (
-        lambda: setattr(_musa_matmul(), name, value),
-        lambda: original(self, name, value),
-    ):
-        try:
-            return write()
-        except _UNKNOWN:
-            pass
+    for write, owner in ((setattr, _musa_matmul()), (original, self)):
+        with contextlib.suppress(*_UNKNOWN):
+            write(owner, name, value)
+            return
     if name != "fp32_precision":
         raise AttributeError(f"torch.backends.cuda.matmul has no attribute {name!r}")
     torch.set_float32_matmul_precision({"ieee": "highest", "tf32": "high"}.get(value, value))
