@@ -75,7 +75,7 @@ static uint32_t company_of(const thread *warp, unsigned lanes, unsigned lane) {
     uint32_t came = 1U << lane;
     for (unsigned i = 0; i < lanes; i++) {
         bool alike = warp[i].state == IN_WARP && warp[i].mask == self->mask;
-        bool awaited = self->mask >> i & self->mask >> lane & 1;
+        bool awaited = (self->mask >> i) & (self->mask >> lane) & 1U;
         if (self->mask ? alike && awaited : alike && same_site(warp[i].site, self->site)) {
             came |= 1U << i;
         } else if (awaited && warp[i].state != RETURNED) {

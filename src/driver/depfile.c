@@ -5,6 +5,7 @@
 #include "driver/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -63,9 +64,9 @@ static ada_status write_file(const char *path, ada_buffer *text) {
     ada_status status = ADA_NO_MEMORY;
     if (!text->failed &&
         (ada_word_in(path, "-") || (stat(path, &info) == 0 && !S_ISREG(info.st_mode)))) {
-        FILE *stream = ada_word_in(path, "-") ? fdopen(dup(STDOUT_FILENO), "w") : fopen(path, "w");
-        bool written = stream && fwrite(text->data, 1, text->length, stream) == text->length;
-        status = stream && fclose(stream) == 0 && written ? ADA_OK : ADA_SYSTEM;
+        int fd = ada_word_in(path, "-") ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
+        status = fd < 0 ? ADA_SYSTEM : ada_write_all(fd, text->data, text->length);
+        ada_close_quietly(fd);
     } else if (!text->failed) {
         status = ada_draft_open(&draft, path, 0666U & ~mask);
         if (status == ADA_OK) {
@@ -128,10 +129,11 @@ typedef struct {
 
 enum { SAMPLE_STEP = 32 };
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `path`
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `path`
 #define EACH_INPUT(path, stamp)                                 \
     for (const char *path = (stamp)->data + sizeof(stamp_head); \
          path < (stamp)->data + (stamp)->length; path += strlen(path) + 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static uint64_t digest(const char *output, uint64_t own_count, const ada_buffer *stamp) {
     uint64_t hash = hash_file(ADA_HASH_START, output);

@@ -2,23 +2,21 @@
 
 #include "driver/toolchain.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 bool ada_wants_simulator(void) {
-    char word[sizeof "true"] = "";
+    static const char *const words[] = {"1", "true", "yes", "on"};
+    static const char spaces[] = " \t\r\n\v\f";
     const char *value = getenv("TORCHADA_SIM");
-    size_t length = 0;
-    for (const char *c = value ? value : ""; *c; c++) {
-        if (!isspace((unsigned char)*c)) {
-            if (length == sizeof word - 1) {
-                return false;
-            }
-            word[length++] = (char)tolower((unsigned char)*c);
-        }
+    value = value ? value + strspn(value, spaces) : "";
+    size_t length = strcspn(value, spaces);
+    bool known = false;
+    for (size_t i = 0; i < ADA_COUNT(words); i++) {
+        known = known || (length == strlen(words[i]) && strncasecmp(value, words[i], length) == 0);
     }
-    return length && ada_word_in(word, "1 true yes on");
+    return known && strspn(value + length, spaces) == strlen(value + length);
 }
 
 static bool set(const char *name, const char *value) {

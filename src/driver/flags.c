@@ -213,11 +213,14 @@ static const option *find_option(const char *word, const char **value) {
 /* "-Xcompiler -isystem -Xcompiler DIR" is one option of the host's, so a run of these is joined. */
 static const char *const *join_host_options(ada_flags *self, const char *const *next,
                                             const char **joined) {
-    const char *value = NULL;
-    for (const option *known; *next && (known = find_option(*next, &value)) &&
-                              known->action == HOST_OPTIONS && (value || next[1]);
-         next += value ? 1 : 2) {
+    while (*next) {
+        const char *value = NULL;
+        const option *known = find_option(*next, &value);
+        if (!known || known->action != HOST_OPTIONS || (!value && !next[1])) {
+            break;
+        }
         *joined = ada_words_format(&self->pool, "%s %s", *joined, value ? value : next[1]);
+        next += value ? 1 : 2;
     }
     return next;
 }
@@ -249,10 +252,10 @@ static const char *const *take_nvcc_option(ada_flags *self, const char *const *n
     if (known->action == HOST_OPTIONS) {
         next = join_host_options(self, next, &value);
     }
-    for (const char *comma; known->form == LIST && (comma = strchr(value, ','));
-         value = comma + 1) {
-        apply(self, known, given,
-              ada_words_format(&self->pool, "%.*s", (int)(comma - value), value));
+    while (known->form == LIST && strchr(value, ',')) {
+        int length = (int)strcspn(value, ",");
+        apply(self, known, given, ada_words_format(&self->pool, "%.*s", length, value));
+        value += length + 1;
     }
     apply(self, known, given, value);
     return next;

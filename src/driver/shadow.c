@@ -17,7 +17,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { KEY_DIGITS = 16, OPEN_FOLDERS = 32, COPY_BYTES = 1 << 30, DAY_SECONDS = 24 * 60 * 60 };
+enum { KEY_DIGITS = 16, OPEN_FOLDERS = 32, COPY_BYTES = 1U << 30U, DAY_SECONDS = 24 * 60 * 60 };
 
 static const char *cache_folder(ada_words *pool) {
     const char *chosen = getenv("TORCHADA_CACHE_DIR");
@@ -33,7 +33,7 @@ static const char *cache_folder(ada_words *pool) {
 }
 
 static bool make_folders(ada_words *pool, const char *path) {
-    for (const char *slash = path; *path && (slash = strchr(slash + 1, '/'));) {
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
         mkdir(ada_words_format(pool, "%.*s", (int)(slash - path), path), 0777);
     }
     return mkdir(path, 0777) == 0 || errno == EEXIST;

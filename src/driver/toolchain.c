@@ -29,7 +29,7 @@ const char *ada_musa_home(void) {
     }
     char *tail =
         ada_process_find("mcc", found) && realpath(found, home) ? strstr(home, "/bin/") : NULL;
-    for (char *later; tail && (later = strstr(tail + 1, "/bin/"));) {
+    for (char *later = tail; later; later = strstr(later + 1, "/bin/")) {
         tail = later;
     }
     *(tail ? tail : home) = '\0';

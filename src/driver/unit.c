@@ -164,8 +164,9 @@ static void compose(const ada_unit *self, const char *path, const ada_result *po
     for (size_t i = 0; (include = ada_result_include(ported, i)); i++) {
         const char *name = include->ported;
         const char *at = *name == '/' && is_file(name) ? text : NULL;
-        while (at && (at = memmem(at + 1, (size_t)(end - at - 1), name, strlen(name)))) {
-            if (at[-1] == (include->angled ? '<' : '"')) {
+        while (at) {
+            at = memmem(at + 1, (size_t)(end - at - 1), name, strlen(name));
+            if (at && at[-1] == (include->angled ? '<' : '"')) {
                 ada_buffer_add(out, text, (size_t)(at - text));
                 ada_buffer_add_text(out, self->shadow->root);
                 text = at;
@@ -219,7 +220,10 @@ static int port_file(ada_unit *self, const char *path, ada_buffer *source, ada_r
     }
     int status = is_new(self, 'w', real) ? write_copy(self, path, real, ported, &info) : 0;
     const ada_include *include;
-    for (size_t i = 0; !status && (include = ada_result_include(ported, i)); i++) {
+    for (size_t i = 0; (include = ada_result_include(ported, i)); i++) {
+        if (status) {
+            break;
+        }
         if (!include->computed) {
             status = follow(self, path, include->ported, include->angled, include->next);
         } else if (is_new(self, 'c', path)) {

@@ -15,7 +15,11 @@ import torchada  # noqa: E402
 from torch_musa._sim import launches  # noqa: E402
 from torchada import _cpp_ops  # noqa: E402
 
-MODULE = _cpp_ops.SOURCES / "module.cpp"
+MODULE = """
+    #include <Python.h>
+    static PyModuleDef module = {PyModuleDef_HEAD_INIT, "torchada_cpp_ops"};
+    PyMODINIT_FUNC PyInit_torchada_cpp_ops() { return PyModuleDef_Init(&module); }
+"""
 OPS = _cpp_ops.SOURCES / "ops.h"
 
 # An override lasts as long as its process, so it gets one of its own.
@@ -29,7 +33,6 @@ USER = """
     assert not os.path.exists("built")
     module = torchada.load_cpp_ops()
     assert module is torchada.load_cpp_ops() is _cpp_ops.get_module()
-    assert module.is_loaded() and _cpp_ops.get_version() == torchada.__version__
     print(torch.neg(torch.tensor([1.0, -2.0], device="cuda")).tolist())
 """
 
@@ -37,13 +40,16 @@ USER = """
 @pytest.fixture
 def sources(tmp_path, monkeypatch):
     """Starts the loader afresh, on a folder of sources that holds no operator."""
-    folder = tmp_path / "csrc"
-    folder.mkdir()
-    shutil.copy(MODULE, folder)
+    folder = write(tmp_path / "csrc/module.cpp", MODULE).parent
     monkeypatch.setenv("TORCH_EXTENSIONS_DIR", str(tmp_path / "built"))
     for name, value in {"SOURCES": folder, "_module": None, "_tried": False}.items():
         monkeypatch.setattr(_cpp_ops, name, value)
     return folder
+
+
+def test_the_bundled_extension_is_of_this_release(monkeypatch):
+    monkeypatch.setenv("TORCH_EXTENSIONS_DIR", str(ROOT / "build/cache/extensions"))
+    assert torchada.load_cpp_ops().is_loaded() and _cpp_ops.get_version() == torchada.__version__
 
 
 def test_an_override_is_found_built_logged_and_switched_off(sources, monkeypatch, capfd):
@@ -58,7 +64,7 @@ def test_an_override_is_found_built_logged_and_switched_off(sources, monkeypatch
     assert output.endswith("[torchada] neg called\n[-1.0, 2.0]\n")
 
     monkeypatch.setenv("TORCHADA_DISABLE_OP_OVERRIDE_neg", "1")
-    assert torchada.load_cpp_ops().is_loaded()
+    assert torchada.load_cpp_ops() and _cpp_ops.is_loaded()
     before = launches.count()
     assert torch.ones(1, device="cuda").neg().item() == -1 and launches.count() == before
     assert not re.search("compiling|neg called", capfd.readouterr().out)
@@ -70,4 +76,4 @@ def test_a_failed_build_warns_once_and_can_be_tried_again(sources):
         assert torchada.load_cpp_ops() is None
     broken.unlink()
     assert torchada.load_cpp_ops() is None
-    assert torchada.load_cpp_ops(force_reload=True).get_version() == torchada.__version__
+    assert torchada.load_cpp_ops(force_reload=True).__name__ == "torchada_cpp_ops"

@@ -269,8 +269,8 @@ def test_pip_installs_a_project_that_knows_only_cuda(tmp_path):
 
         assert torch.cuda.is_available() and CUDA_HOME
         flags = {"nvcc": ["-O0", "--expt-relaxed-constexpr", "-gencode=arch=compute_80,code=sm_80"]}
-        extension = CUDAExtension("iota", ["iota.cu"], extra_compile_args=flags, py_limited_api=True)
-        setup(name="iota", ext_modules=[extension], cmdclass={"build_ext": BuildExtension})
+        iota = CUDAExtension("iota", ["iota.cu"], extra_compile_args=flags, py_limited_api=True)
+        setup(name="iota", ext_modules=[iota], cmdclass={"build_ext": BuildExtension})
         """,
     )
     write(

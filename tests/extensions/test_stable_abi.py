@@ -22,7 +22,8 @@ KERNEL = """
         if (threadIdx.x < n) y[threadIdx.x] = x[threadIdx.x] * by;
     }
 
-    std::tuple<Tensor, int64_t> scale(const Tensor &input, double by, std::optional<int64_t> threads) {
+    std::tuple<Tensor, int64_t> scale(const Tensor &input, double by,
+                                      std::optional<int64_t> threads) {
         STD_TORCH_CHECK(input.is_cuda() && input.device().is_cuda(), "not on the GPU");
         Tensor x = torch::stable::contiguous(input);
         Tensor y = torch::stable::empty(x.sizes(), x.scalar_type(), std::nullopt, x.device());

@@ -104,7 +104,7 @@ def job_count() -> int:
 def run_all(commands: Sequence[Sequence[str]], *, jobs: int, verbose: bool, failure: str) -> None:
     """Runs the commands side by side. After one has failed, no more are started."""
     environment = _environment(commands, failure)
-    errors = []
+    errors: list[str] = []
 
     def run_one(command: Sequence[str]) -> None:
         if errors:

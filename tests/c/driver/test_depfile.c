@@ -65,7 +65,7 @@ static void stamp(void) {
     put(ada_words_add(&installed, "first.h"), "header");
     put(ada_words_add(&installed, "second.h"), "header");
     put("k.o", "object");
-    set_time("a.h", 1L << 32); /* from a machine whose clock is ahead */
+    set_time("a.h", time(NULL) + 3600); /* from a machine whose clock is ahead */
     assert_int_equal(ada_stamp_write("k.o", 7, &own, &installed), ADA_OK);
     ada_words_free(&own);
     ada_words_free(&installed);

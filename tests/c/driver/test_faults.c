@@ -5,7 +5,6 @@
 #include "driver/driver.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
 #include <sys/wait.h>
@@ -71,21 +70,19 @@ static int set_up(void **state) {
 static int build(fault kind, long turn) {
     char *arguments[] = {
         "--torchada-incremental", "@options", "-Xcompiler", "-O3", "-MD", "-c", "k.cu", NULL};
-    int streams[] = {dup(STDOUT_FILENO), dup(STDERR_FILENO),
-                     open("messages", O_WRONLY | O_CREAT | O_TRUNC, 0600)};
-    fflush(NULL);
-    dup2(streams[2], STDOUT_FILENO);
-    dup2(streams[2], STDERR_FILENO);
+    FILE *const streams[] = {stdout, stderr};
+    FILE *messages = fopen("messages", "w");
+    if (!messages) {
+        abort();
+    }
+    stdout = stderr = messages;
     armed = kind;
     countdown = turn;
     int status = ada_driver_main(arguments);
     armed = NO_FAULT;
-    fflush(NULL);
-    dup2(streams[0], STDOUT_FILENO);
-    dup2(streams[1], STDERR_FILENO);
-    for (size_t i = 0; i < ADA_COUNT(streams); i++) {
-        close(streams[i]);
-    }
+    stdout = streams[0];
+    stderr = streams[1];
+    fclose(messages);
     return status;
 }
 
