@@ -49,7 +49,7 @@ def _scaling(
         return _Scaling(scales, columns, depth)
     shapes = (experts,), (experts, 1), (experts, 1, 1), (experts, n), (experts, n, 1)
     _require_shape("the scales of weights with no block_shape", scales, *shapes)
-    return _Scaling(scales.reshape(experts, -1, 1).expand(experts, n, 1))
+    return _Scaling(scales.reshape(experts, -1, 1))
 
 
 def _quantised(
@@ -59,7 +59,7 @@ def _quantised(
     if group or dtype == torch.int8 or (per_token and scale is None):
         return per_token_group_quant_fp8(a, group or a.shape[1], dtype=dtype)
     a, scale = scaled_fp8_quant(a, scale)
-    return a, scale.reshape(1, 1).expand(len(a), 1)
+    return a, scale.reshape(1, 1)
 
 
 def _launch_settings(config: Mapping[str, Any], scale_depth: int) -> dict[str, int]:
@@ -80,7 +80,12 @@ def _launch_settings(config: Mapping[str, Any], scale_depth: int) -> dict[str, i
 
 
 def _steps(tensor: torch.Tensor | None, count: int) -> tuple[int, ...]:
-    return (0,) * count if tensor is None else tensor.stride()
+    """Strides under which a dimension of size one is broadcast."""
+    if tensor is None:
+        return (0,) * count
+    return tuple(
+        step * (size > 1) for size, step in zip(tensor.shape, tensor.stride(), strict=True)
+    )
 
 
 def invoke_fused_moe_kernel(
