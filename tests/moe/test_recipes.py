@@ -65,6 +65,7 @@ def test_a_recipe_from_any_editor_is_written_verbatim(tuner, tmp_path, base, enc
         ([pinned(block_shape=[128])], "entry 1: block_shape must be [n, k]"),
         ([pinned(batch_sizes=[1, True])], "entry 1: batch_sizes must be"),
         ([pinned(device_name="a\0b")], "entry 1: device_name must be printable"),
+        ([pinned(device_name="MTT\xa0é")], "entry 1: device_name must be printable ASCII"),
         ([pinned(search={"num_warps": [3]})], "entry 1: search: num_warps must be a power of two"),
         ([pinned(search={"warps": 4})], "entry 1: search: a key must be one of"),
         ([pinned(source=" ")], 'entry 1: pinned_rows["1"]: source must be text'),

@@ -86,7 +86,8 @@ def text(raw: Fields, key: str) -> str | None:
 
 def card_of(raw: Fields) -> str | None:
     card = text(raw, "device_name")
-    expect(card is None or card.isprintable(), "device_name", "printable", card)
+    fits = card is None or (card.isascii() and card.isprintable())
+    expect(fits, "device_name", "printable ASCII, as the driver reports it", card)
     return card
 
 

@@ -152,6 +152,7 @@ def command(argv: Sequence[str] | None = None) -> int:
         parser.error("--device-name and --triton-version go with --materialize only")
     try:
         _batch_sizes(args.batch_size)
+        recipes.card_of({"device_name": args.device_name})
         recipes.release_of({"triton": args.triton_version})
         for name in ("tp_size", "ep_size", "runs"):
             if (value := getattr(args, name)) is not None:
