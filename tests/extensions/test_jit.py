@@ -2,10 +2,11 @@
 
 import ctypes
 import re
+import runpy
 
 import pytest
 
-from support import SIM, load_simulator, python, run, write
+from support import ROOT, SIM, load_simulator, python, run, write
 
 load_simulator()
 
@@ -38,6 +39,14 @@ KERNEL = """
 @pytest.fixture(autouse=True)
 def _own_extensions_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("TORCH_EXTENSIONS_DIR", str(tmp_path / "扩展 dir"))
+
+
+def test_the_example_agrees_with_torch(capsys):
+    before = launches.count()
+    with torch.random.fork_rng(devices=[]):
+        runpy.run_path(str(ROOT / "examples/rmsnorm/run.py"))
+    assert capsys.readouterr().out.count("on musa:0: agrees with torch") == 3
+    assert launches.count() == before + 3
 
 
 def test_load_inline_with_torchs_headers_and_bindings():
