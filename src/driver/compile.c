@@ -35,8 +35,7 @@ int ada_step_check_write(ada_status status, const char *path) {
 
 /* Holds if the output cannot be made under another name: a device, or one with files beside it. */
 static bool is_written_in_place(const ada_request *request, const char *output) {
-    struct stat info;
-    return ada_word_in(output, "-") || (lstat(output, &info) == 0 && !S_ISREG(info.st_mode)) ||
+    return !ada_is_replaceable(output) ||
            ada_request_has(request, "--dryrun --coverage -ftest-coverage -fprofile-arcs "
                                     "-gsplit-dwarf -ftime-trace -fsyntax-only");
 }

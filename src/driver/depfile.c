@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "driver/process.h"
+#include "driver/shadow.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -59,12 +60,12 @@ static void add_escaped(ada_buffer *out, const char *path) {
 static ada_status write_file(const char *path, ada_buffer *text) {
     mode_t mask = umask(0);
     umask(mask);
-    struct stat info;
     ada_draft draft;
     ada_status status = ADA_NO_MEMORY;
-    if (!text->failed &&
-        (ada_word_in(path, "-") || (stat(path, &info) == 0 && !S_ISREG(info.st_mode)))) {
-        int fd = ada_word_in(path, "-") ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
+    if (!text->failed && !ada_is_replaceable(path)) {
+        int fd = ada_word_in(path, "-")
+                     ? dup(STDOUT_FILENO)
+                     : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
         status = fd < 0 ? ADA_SYSTEM : ada_write_all(fd, text->data, text->length);
         ada_close_quietly(fd);
     } else if (!text->failed) {

@@ -219,6 +219,11 @@ const char *ada_shadow_mirror_file(ada_shadow *self, const char *path) {
     return mirror(self, absolute(self, path), false);
 }
 
+bool ada_is_replaceable(const char *path) {
+    struct stat info;
+    return !ada_word_in(path, "-") && (lstat(path, &info) != 0 || S_ISREG(info.st_mode));
+}
+
 ada_status ada_publish(const char *finished, const char *path) {
     if (rename(finished, path) == 0) {
         return ADA_OK;

@@ -75,6 +75,16 @@ def test_nvccs_own_variables_add_options(nvcc):
     assert command[:4] == ["my++", "-DA", "-DB", "-DC"]
 
 
+def test_the_driver_never_puts_a_file_in_the_place_of_a_link(nvcc, tmp_path):
+    """/dev/stdout is such a link, and may lead to a plain file."""
+    for name in ("d", "a"):
+        (tmp_path / name).symlink_to(write(tmp_path / f"real.{name}", "old\n" * 1000))
+    nvcc("-c", "host.cpp", "-MMD", "-MF", "d")
+    assert "not a link" in nvcc("-lib", "host.cpp", "-o", "a", check=False).stderr
+    assert all((tmp_path / name).is_symlink() for name in ("d", "a"))
+    assert (tmp_path / "real.d").read_text().endswith("host.cpp\n")
+
+
 def test_the_version_reads_as_build_scripts_expect():
     assert re.search(r"release \d+\.\d+, V\d", run(TORCHADA, "nvcc", "--version").stdout)
 
