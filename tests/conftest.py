@@ -7,7 +7,7 @@ from support import ROOT
 
 # The tests choose their own settings, and leave the user's cache alone.
 for name in list(os.environ):
-    if name.startswith("TORCHADA_") or name.endswith("_VISIBLE_DEVICES"):
+    if name.startswith(("TORCHADA_", "SGLANG_", "VLLM_", "TRITON_")) or "_VISIBLE_DEVICES" in name:
         del os.environ[name]
 os.environ["TORCHADA_CACHE_DIR"] = str(ROOT / "build/cache")
 os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(ROOT / "build/cache/inductor")

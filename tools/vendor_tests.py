@@ -37,6 +37,7 @@ def run(files: list[str]) -> Iterator[ElementTree.Element]:
     tests = shutil.copytree(sdist / "tests", FOLDER / "tests", dirs_exist_ok=True)
     shutil.copy(Path(__file__).with_name("vendor_handles.py"), tests / "conftest.py")
     env = os.environ | {"TORCHADA_SIM": "1", "TORCHADA_CACHE_DIR": str(packages.BUILD / "cache")}
+    env["MUSA_LAUNCH_BLOCKING"] = "1"  # true of the simulator, and tests of queued work ask
     for file in files or sorted(path.name for path in tests.glob("test_*.py")):
         print(file, file=sys.stderr)
         report = FOLDER / f"{file}.xml"

@@ -70,3 +70,18 @@ def test_a_kernel_for_another_card_does_not_run(mcc, tmp_path):
     assert run(tmp_path / "a.out").stdout == "musaErrorNoKernelImageForDevice\n"
     assert mcc(program, "--offload-arch=mp_31", "--offload-arch=mp_22", "-lmusart").returncode == 0
     assert run(tmp_path / "a.out").stdout == "ran on 310, musaSuccess\n"
+
+
+def test_native_sources_get_the_vendors_few_aliases_from_our_include_folder(mcc, package):
+    source = """
+        #include <cuda_bf16.h>
+        #include <cuda_runtime.h>
+        __nv_bfloat162 pair;
+        bool describe(cudaDeviceProp *card, cudaStream_t) {
+            cudaError_t error = cudaGetDeviceProperties(card, 0);
+            return error == cudaSuccess;
+        }
+        """
+    assert mcc(source, "-fsyntax-only").returncode != 0
+    result = mcc(source, "-fsyntax-only", f"-I{package}/csrc/stable_compat")
+    assert result.returncode == 0, result.stderr

@@ -42,9 +42,10 @@ def _tensor_method(
 
 
 def _constant_attribute(original: Callable[..., Any], constant: Any, tx: Any, name: str) -> Any:
-    value = original(constant, tx, name)
     is_type = name == "type" and isinstance(constant.value, torch.device)
-    return "cuda" if is_type and value == "musa" and _C.hears_cuda(tx.f_globals) else value
+    if is_type and constant.value.type == "musa" and _C.hears_cuda(tx.f_globals):
+        return _constant("cuda")
+    return original(constant, tx, name)
 
 
 def _torch_function(
@@ -79,7 +80,9 @@ def dynamo(changes: Changes) -> None:
     variables = torch._dynamo.variables
     changes.wrap(variables.TensorVariable, "method_attr_is_cuda", _is_cuda)
     changes.wrap(variables.TensorVariable, "call_method", _tensor_method)
-    changes.wrap(variables.ConstantVariable, "const_getattr", _constant_attribute)
+    constant = variables.ConstantVariable
+    getter = "var_getattr" if hasattr(constant, "var_getattr") else "tp_getattro_impl"  # from 2.14
+    changes.wrap(constant, getter, _constant_attribute)
     changes.wrap(variables.TorchInGraphFunctionVariable, "call_function", _torch_function)
     _fold_the_same_functions(changes)
     _forget_torch_objects()
