@@ -22,6 +22,7 @@ FOLDER = packages.BUILD / "vendor-tests"
 REASONS = packages.ROOT / "docs/vendor-tests.md"
 MISSING_PRIVATE_NAME = re.compile(
     r"(?:cannot import name|has no attribute|No module named) '(?:[\w.]+\.)?(_[A-Za-z]\w*)'"
+    r"|<module 'torchada\.(_patch)' .* has no attribute"
 )
 
 
@@ -37,6 +38,7 @@ def run(files: list[str]) -> Iterator[ElementTree.Element]:
     tests = shutil.copytree(sdist / "tests", FOLDER / "tests", dirs_exist_ok=True)
     shutil.copy(Path(__file__).with_name("vendor_handles.py"), tests / "conftest.py")
     env = os.environ | {"TORCHADA_SIM": "1", "TORCHADA_CACHE_DIR": str(packages.BUILD / "cache")}
+    env["TRITON_INTERPRET"] = "1"
     env["MUSA_LAUNCH_BLOCKING"] = "1"  # true of the simulator, and tests of queued work ask
     for file in files or sorted(path.name for path in tests.glob("test_*.py")):
         print(file, file=sys.stderr)
@@ -59,7 +61,7 @@ def judge(case: ElementTree.Element, name: str, reasons: dict[str, str]) -> tupl
         if fnmatchcase(name, pattern):
             return kind, pattern
     if missing := MISSING_PRIVATE_NAME.search("\n".join(lines)):
-        return "private mechanism", missing[1]
+        return "private mechanism", missing[1] or missing[2]
     return "UNEXPLAINED", " ".join(lines)[:300]
 
 

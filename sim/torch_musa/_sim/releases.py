@@ -25,7 +25,9 @@ def _widening(multiply: Callable[[Tensor, Tensor], Tensor], faulty_value: float)
             raise NotImplementedError("torch_musa 2.7.1 has no matrix product with out_dtype")
         widens = out_dtype == torch.float32 and a.dtype in (torch.float16, torch.bfloat16)
         if a.dtype != b.dtype or not (widens or out_dtype == a.dtype):
-            raise RuntimeError(f"cannot multiply {a.dtype} by {b.dtype} into {out_dtype}")
+            raise RuntimeError(
+                "out_dtype must be the same as input dtype or fp32 for fp16/bf16 inputs"
+            )
         if out is not None and out.dtype != out_dtype:
             raise RuntimeError(f"out is {out.dtype}, but out_dtype is {out_dtype}")
         with torch.autocast("musa", enabled=False):

@@ -174,7 +174,7 @@ class _WideningProduct:
         is_half = a.dtype == b.dtype and a.dtype in (torch.float16, torch.bfloat16)
         if not is_half or out_dtype != torch.float32:
             raise RuntimeError(
-                "out_dtype must be the inputs' dtype, or float32 for float16 or bfloat16 inputs; "
+                "out_dtype must be the same as input dtype or fp32 for fp16/bf16 inputs; "
                 f"got {a.dtype} and {b.dtype} with out_dtype={out_dtype}"
             )
         # The probe waits for the device, and allocates: not at import, and not in a capture.
