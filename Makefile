@@ -26,7 +26,7 @@ test-python: install $(VENV)/.dev
 	python -m pytest -n 2 --dist loadfile
 
 bench: install $(VENV)/.dev
-	set -e; for script in bench/bench_*.py; do python $$script; done
+	python bench/run.py
 
 lint: install test-c $(VENV)/.dev $(VENV)/.lint
 	clang-format --dry-run --Werror $(C_FILES)
