@@ -11,17 +11,19 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 
 enum {
     MAX_PROXIES = 1U << 20U, /* of address space; only the pages in use cost memory */
     MAX_DEVICES = 64,
     EVENT_DISABLE_TIMING = 2,
     CAPTURE_MODE_RELAXED = 2,
+    TURN_PAUSE_NS = 10000,
 };
 
 typedef struct proxy {
     struct proxy *older, *newer; /* in the queue; `newer` also chains the free proxies */
-    pthread_mutex_t turn;        /* guards the rest */
+    atomic_bool turn;            /* guards the rest */
     ada_template *source;        /* NULL while the proxy is free */
     void *executable;            /* NULL while it is evicted */
     void *fence;                 /* an event that follows the last launch, or NULL */
@@ -93,6 +95,23 @@ static proxy *as_proxy(const ada_rotation *self, void *handle) {
     return (uintptr_t)handle - (uintptr_t)self->arena < MAX_PROXIES * sizeof(proxy) ? handle : NULL;
 }
 
+/* Every launch takes a turn, and a flag costs it half of what a mutex does. A wait is rare: it
+ * needs two threads that launch one graph at once, or the launch of a graph that is being evicted.
+ */
+static bool try_turn(proxy *entry) {
+    return !atomic_exchange_explicit(&entry->turn, true, memory_order_acquire);
+}
+
+static void take_turn(proxy *entry) {
+    while (!try_turn(entry)) {
+        nanosleep(&(struct timespec){.tv_nsec = TURN_PAUSE_NS}, NULL);
+    }
+}
+
+static void end_turn(proxy *entry) {
+    atomic_store_explicit(&entry->turn, false, memory_order_release);
+}
+
 static void enqueue(ada_rotation *self, proxy *entry) {
     entry->older = self->queue.older;
     entry->newer = &self->queue;
@@ -112,12 +131,12 @@ static proxy *choose_victim(ada_rotation *self) {
     for (size_t step = 0; step < 2 * first_round; step++) {
         proxy *entry = self->queue.newer;
         dequeue(self, entry);
-        if (pthread_mutex_trylock(&entry->turn) == 0) {
+        if (try_turn(entry)) {
             if (!entry->launched || step >= first_round) {
                 return entry;
             }
             entry->launched = false;
-            pthread_mutex_unlock(&entry->turn);
+            end_turn(entry);
         }
         enqueue(self, entry);
     }
@@ -197,7 +216,7 @@ static int reserve_place(ada_rotation *self) {
             self->stats.live--;
             self->stats.evicted++;
         }
-        pthread_mutex_unlock(&victim->turn);
+        end_turn(victim);
     }
     self->stats.live += !error;
     pthread_mutex_unlock(&self->lock);
@@ -245,7 +264,6 @@ static proxy *new_proxy(ada_rotation *self, void *graph) {
         self->free_proxies = entry->newer;
     } else if (source) {
         entry = &self->arena[self->arena_used++];
-        pthread_mutex_init(&entry->turn, NULL);
     }
     if (entry) {
         entry->source = source;
@@ -287,7 +305,7 @@ int ada_rotation_instantiate(ada_rotation *self, void **handle, void *graph, voi
     if (!entry) {
         return ADA_MUSA_OUT_OF_MEMORY;
     }
-    pthread_mutex_lock(&entry->turn);
+    take_turn(entry);
     entry->device = device;
     error = admit(self, entry, &self->stats.registered, error_node, log, log_size);
     if (error) {
@@ -295,7 +313,7 @@ int ada_rotation_instantiate(ada_rotation *self, void **handle, void *graph, voi
     } else {
         *handle = entry;
     }
-    pthread_mutex_unlock(&entry->turn);
+    end_turn(entry);
     return error;
 }
 
@@ -317,7 +335,7 @@ int ada_rotation_launch(ada_rotation *self, void *handle, void *stream) {
     if (!entry) {
         return self->runtime.launch(handle, stream);
     }
-    pthread_mutex_lock(&entry->turn);
+    take_turn(entry);
     int error = make_resident(self, entry);
     if (!error) {
         error = self->runtime.launch(entry->executable, stream);
@@ -325,7 +343,7 @@ int ada_rotation_launch(ada_rotation *self, void *handle, void *stream) {
         bool fenced = !error && self->fencing && place_fence(self, entry, stream);
         entry->unfenced = fenced ? 0 : self->epochs[entry->device].current + 1;
     }
-    pthread_mutex_unlock(&entry->turn);
+    end_turn(entry);
     return error;
 }
 
@@ -334,9 +352,9 @@ int ada_rotation_destroy_executable(ada_rotation *self, void *handle) {
     if (!entry) {
         return self->runtime.destroy_executable(handle);
     }
-    pthread_mutex_lock(&entry->turn);
+    take_turn(entry);
     int error = entry->source ? delete_proxy(self, entry) : ADA_MUSA_INVALID_VALUE;
-    pthread_mutex_unlock(&entry->turn);
+    end_turn(entry);
     return error;
 }
 
@@ -353,7 +371,7 @@ int ada_rotation_pin(ada_rotation *self, void *handle, void **executable) {
         *executable = handle;
         return ADA_MUSA_SUCCESS;
     }
-    pthread_mutex_lock(&entry->turn);
+    take_turn(entry);
     int error = make_resident(self, entry);
     if (!error && !entry->pinned) {
         entry->pinned = true;
@@ -362,6 +380,6 @@ int ada_rotation_pin(ada_rotation *self, void *handle, void **executable) {
         pthread_mutex_unlock(&self->lock);
     }
     *executable = entry->executable;
-    pthread_mutex_unlock(&entry->turn);
+    end_turn(entry);
     return error;
 }
