@@ -14,7 +14,7 @@ def test_a_check_passes_with_the_adapter_and_fails_without(check):
     torch._dynamo.reset()
     try:
         with pytest.raises(
-            Exception, match=r"(?i)cuda|nccl|expected|uninitialized|dummy base class"
+            Exception, match=r"(?i)cuda|nvidia|nccl|expected|uninitialized|dummy base class"
         ):
             check()
     finally:

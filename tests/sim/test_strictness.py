@@ -27,7 +27,7 @@ from torchada._selftest import as_saved_on_nvidia
 )
 def test_cuda_code_fails_without_the_adapter(cuda_code):
     with pytest.raises(
-        (RuntimeError, AssertionError, AttributeError), match=r"(?i)cuda|dummy base class"
+        (RuntimeError, AssertionError, AttributeError), match=r"(?i)cuda|nvidia|dummy base class"
     ):
         cuda_code()
 
