@@ -1,4 +1,4 @@
-"""The redirect by itself, which needs no simulator and so runs on every release of torch."""
+"""What needs no simulator, and so runs on every release of torch."""
 
 from support import python
 
@@ -25,3 +25,34 @@ def test_the_redirect_and_its_undo_with_only_a_renamed_backend():
         """
     )
     assert result.stdout.splitlines() == ["musa musa:0 musa:1", "cuda cuda:0 cuda:1"]
+
+
+def test_every_patch_finds_what_it_changes_in_this_torch():
+    """Over a hollow torch_musa, so it shows nothing of what the patches do."""
+    result = python(
+        """
+        import importlib.util, sys, types, torch
+        from unittest import mock
+        from torchada import patches
+
+        torch.utils.rename_privateuse1_backend("musa")
+        hollow = torch.musa = sys.modules["torch_musa"] = types.ModuleType("torch_musa")
+        hollow.__version__ = "2.7.1"
+        for name in "Event MUSAGraph Stream graph".split():
+            setattr(hollow, name, type(name, (), {}))
+        for name in "_MUSAC _lazy_call core device_count get_device_properties mccl memory".split():
+            setattr(hollow, name, mock.MagicMock())
+        sys.modules["torch_musa.utils"] = mock.MagicMock()
+        for concern in patches._CONCERNS:
+            importlib.import_module(f"torchada.patches.{concern}")
+        own = [p for p in patches.list_patches() if (p.after or "torch").startswith("torch")]
+        own = [p for p in own if not p.after or importlib.util.find_spec(p.after)]
+        for patch in own:
+            importlib.import_module(patch.after or "torch")
+        patches.registry.apply_all()
+        print(len(own) > 30, {patch.state for patch in own})
+        patches.registry.undo_all()
+        """,
+        env={"TORCHADA_GRAPH_ROTATION": "0"},
+    )
+    assert result.stdout == "True {'applied'}\n"
