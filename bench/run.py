@@ -1,4 +1,4 @@
-"""Runs every benchmark, and saves what they print under build/bench, with the machine and device."""
+"""Runs every benchmark, and saves the results in build/bench with the machine and the device."""
 
 import json
 import os
