@@ -209,7 +209,7 @@ def test_half_products_accumulate_into_float32(product, batch, dtype, capture, a
         cast = product(a, b, torch.float32)
     assert all(result.cpu().equal(expected) for result in (captured, out, cast))
     assert product(a, b, out_dtype=dtype).equal(product(a, b))
-    with pytest.raises(RuntimeError, match="float64"):
+    with pytest.raises(RuntimeError, match="out_dtype must be the same as input dtype"):
         product(a, b, out_dtype=torch.float64)
     with pytest.raises(RuntimeError, match="int32"):
         product(a, b, out_dtype=torch.float32, out=out.int())
