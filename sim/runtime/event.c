@@ -15,11 +15,11 @@ static musaError_t check_event(musaEvent_t event) {
 }
 
 musaError_t musaEventCreateWithFlags(musaEvent_t *event, unsigned flags) {
-    ADA_SIM_ENTER(event && flags <= (musaEventBlockingSync | musaEventDisableTiming));
+    ADA_SIM_ENTER(event && flags <= musaEventBlockingSync + musaEventDisableTiming);
     *event = ada_sim_handle_new(ADA_SIM_EVENT, sizeof **event);
     ADA_SIM_REQUIRE(*event, musaErrorMemoryAllocation);
     (*event)->device = ada_sim_current_device();
-    (*event)->timed = !(flags & musaEventDisableTiming);
+    (*event)->timed = !(flags & (unsigned)musaEventDisableTiming);
     return musaSuccess;
 }
 

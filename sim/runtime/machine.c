@@ -12,15 +12,22 @@
 
 enum { DEFAULT_DEVICES = 2, DEFAULT_GIBIBYTES = 8 };
 
+static const char *after_spaces(const char *text) {
+    while (*text == ' ') {
+        text++;
+    }
+    return text;
+}
+
 static bool read_number(const char **text, unsigned long long *number) {
-    *text += strspn(*text, " ");
-    if (!isdigit((unsigned char)**text)) {
+    *text = after_spaces(*text);
+    if (**text < '0' || **text > '9') {
         return false;
     }
     char *end = NULL;
     errno = 0;
     *number = strtoull(*text, &end, 10);
-    *text = end + strspn(end, " ");
+    *text = after_spaces(end);
     return errno == 0;
 }
 
@@ -32,7 +39,7 @@ static bool read_size(const char *text, size_t *size) {
     if (!unit || (text[1] && strcasecmp(text + 1, "B") != 0 && strcasecmp(text + 1, "iB") != 0)) {
         return false;
     }
-    int shift = 10 * (int)(unit - units + 1);
+    unsigned shift = 10 * (unsigned)(unit - units + 1);
     *size = (size_t)number << shift;
     return number > 0 && number <= (SIZE_MAX / 2) >> shift;
 }
@@ -57,7 +64,7 @@ static int count_visible(const char *list, int present) {
 
 ada_sim_machine ada_sim_machine_parse(const char *devices, const char *memory,
                                       const char *visible) {
-    ada_sim_machine result = {.capacity = (size_t)DEFAULT_GIBIBYTES << 30};
+    ada_sim_machine result = {.capacity = (size_t)DEFAULT_GIBIBYTES << 30U};
     unsigned long long present = DEFAULT_DEVICES;
     const char *rest = devices;
     if (devices && *devices &&

@@ -82,13 +82,15 @@ static PyObject *get_device_type(PyObject *device, void *Py_UNUSED(closure)) {
     return ada_getter_hook_original(&type_hook, device);
 }
 
+static bool intern(PyObject **name, const char *text) {
+    *name = *name ? *name : PyUnicode_InternFromString(text);
+    return *name != NULL;
+}
+
 static int intern_names(void) {
-    if (!cuda_name && (file_key = PyUnicode_InternFromString("__file__")) &&
-        (name_key = PyUnicode_InternFromString("__name__")) &&
-        (main_name = PyUnicode_InternFromString("__main__"))) {
-        cuda_name = PyUnicode_InternFromString("cuda");
-    }
-    return cuda_name ? 0 : -1;
+    bool done = intern(&file_key, "__file__") && intern(&name_key, "__name__") &&
+                intern(&main_name, "__main__") && intern(&cuda_name, "cuda");
+    return done ? 0 : -1;
 }
 
 static PyObject *install(PyObject *Py_UNUSED(module), PyObject *args) {

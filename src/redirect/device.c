@@ -75,7 +75,7 @@ const char *ada_redirect_install(const char *library, int8_t from, int8_t to) {
     bool found = false;
 #define FIND_ORIGINAL(i, symbol)                                                                   \
     hooks[i] = (ada_got_hook){symbol, ada_got_find(library, symbol), (ada_function)construct_##i}; \
-    found |= hooks[i].original != NULL;
+    found = found || hooks[i].original;
     CONSTRUCTORS(FIND_ORIGINAL)
     if (!found) {
         return "the library is not loaded, or does not export c10::Device::Device(std::string)";

@@ -26,7 +26,10 @@ static const char *install(int abi) {
 /* The lines of the process's memory map that are about the fixtures. */
 static void read_protections(char *out, size_t size) {
     FILE *maps = fopen("/proc/self/maps", "r");
-    assert_non_null(maps);
+    if (!maps) {
+        fail();
+        return;
+    }
     size_t used = 0;
     for (char line[8192]; fgets(line, sizeof line, maps);) {
         if (strstr(line, "relro_1.so") && used < size) {

@@ -19,7 +19,7 @@ static void random_use_keeps_blocks_apart_and_the_books_balanced(void **state) {
     uint32_t random = 1;
     for (int step = 0; step < 5000; step++) {
         random = random * 1664525 + 1013904223;
-        size_t i = (random >> 8) % SLOTS;
+        size_t i = (random >> 8U) % SLOTS;
         if (slots[i].block) {
             const unsigned char *bytes = slots[i].pointer;
             assert_true(bytes[0] == i && bytes[slots[i].size - 1] == i);
@@ -27,7 +27,7 @@ static void random_use_keeps_blocks_apart_and_the_books_balanced(void **state) {
             slots[i].block = NULL;
             requested -= (int64_t)slots[i].size;
         } else {
-            slots[i].size = 1 + (random >> 16);
+            slots[i].size = 1 + (random >> 16U);
             if (ada_core_allocate(slots[i].size, &slots[i].pointer, &slots[i].block) == 0) {
                 memset(slots[i].pointer, (int)i, slots[i].size);
                 requested += (int64_t)slots[i].size;

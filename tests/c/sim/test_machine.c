@@ -18,9 +18,9 @@ static void visible_devices_are_read_as_cuda_reads_them(void **state) {
 
 static void sizes_take_a_unit(void **state) {
     (void)state;
-    assert_int_equal(ada_sim_machine_parse(NULL, "512M", NULL).capacity, (size_t)512 << 20);
-    assert_int_equal(ada_sim_machine_parse(NULL, "3 gib", NULL).capacity, (size_t)3 << 30);
-    assert_int_equal(ada_sim_machine_parse("", "", NULL).capacity, (size_t)8 << 30);
+    assert_int_equal(ada_sim_machine_parse(NULL, "512M", NULL).capacity, (size_t)512 << 20U);
+    assert_int_equal(ada_sim_machine_parse(NULL, "3 gib", NULL).capacity, (size_t)3 << 30U);
+    assert_int_equal(ada_sim_machine_parse("", "", NULL).capacity, (size_t)8 << 30U);
 }
 
 static void junk_is_a_fault_that_names_its_variable(void **state) {

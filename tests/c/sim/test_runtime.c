@@ -8,7 +8,7 @@
 
 #define OK(call) assert_int_equal(call, musaSuccess)
 
-enum { CAPACITY = 1 << 20 };
+enum { CAPACITY = 1U << 20U };
 
 static void each_device_has_a_capacity_of_its_own(void **state) {
     (void)state;
