@@ -1,4 +1,4 @@
-#include "runtime.h"
+#include "graph.h"
 
 #include <sim/launch.h>
 
@@ -106,5 +106,5 @@ musaError_t musaDeviceCanAccessPeer(int *can, int device, int peer) {
 }
 
 musaError_t musaDeviceSynchronize(void) {
-    return ada_sim_result(ada_sim_ready());
+    return ada_sim_device_wait();
 }

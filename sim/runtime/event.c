@@ -1,4 +1,4 @@
-#include "runtime.h"
+#include "graph.h"
 
 #include <time.h>
 
@@ -7,6 +7,7 @@ struct MUevent_st {
     bool timed;
     bool recorded;
     struct timespec time;
+    unsigned long long capture; /* the one that it was last recorded in, or 0 */
 };
 
 static musaError_t check_event(musaEvent_t event) {
@@ -39,21 +40,30 @@ musaError_t musaEventRecord(musaEvent_t event, musaStream_t stream) {
     ADA_SIM_REQUIRE(device == event->device, musaErrorInvalidResourceHandle);
     clock_gettime(CLOCK_MONOTONIC, &event->time);
     event->recorded = true;
+    event->capture = ada_sim_capture_id(stream);
     return musaSuccess;
 }
 
+musaError_t musaStreamWaitEvent(musaStream_t stream, musaEvent_t event, unsigned flags) {
+    ADA_SIM_ENTER(flags == 0);
+    ADA_SIM_TRY(check_event(event));
+    ADA_SIM_TRY(ada_sim_stream_check(stream, NULL));
+    return ada_sim_capture_join(stream, event->capture);
+}
+
 musaError_t musaEventQuery(musaEvent_t event) {
-    return check_event(event);
+    ADA_SIM_TRY(check_event(event));
+    return ada_sim_capture_refuse(event->capture);
 }
 
 musaError_t musaEventSynchronize(musaEvent_t event) {
-    return check_event(event);
+    return musaEventQuery(event);
 }
 
 musaError_t musaEventElapsedTime(float *milliseconds, musaEvent_t start, musaEvent_t end) {
     ADA_SIM_ENTER(milliseconds);
-    ADA_SIM_TRY(check_event(start));
-    ADA_SIM_TRY(check_event(end));
+    ADA_SIM_TRY(musaEventQuery(start));
+    ADA_SIM_TRY(musaEventQuery(end));
     ADA_SIM_REQUIRE(start->timed && start->recorded && end->timed && end->recorded &&
                         start->device == end->device,
                     musaErrorInvalidResourceHandle);

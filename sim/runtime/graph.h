@@ -31,6 +31,9 @@ unsigned long long ada_sim_capture_id(musaStream_t stream);
 /* Draws a stream that waits for such an event into the capture, if that is still going on. */
 musaError_t ada_sim_capture_join(musaStream_t stream, unsigned long long id);
 
+/* For a question or a wait of the host's: fails, and spoils that capture, if it is going on. */
+musaError_t ada_sim_capture_refuse(unsigned long long id);
+
 /* Fails, and spoils the captures on the current device, if there are any. */
 musaError_t ada_sim_device_wait(void);
 

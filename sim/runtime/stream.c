@@ -1,4 +1,4 @@
-#include "runtime.h"
+#include "graph.h"
 
 enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -1 };
 
@@ -59,15 +59,10 @@ musaError_t musaStreamGetPriority(musaStream_t stream, int *priority) {
 }
 
 musaError_t musaStreamQuery(musaStream_t stream) {
-    return ada_sim_stream_check(stream, NULL);
+    ADA_SIM_TRY(ada_sim_stream_check(stream, NULL));
+    return ada_sim_capture_refuse(ada_sim_capture_id(stream));
 }
 
 musaError_t musaStreamSynchronize(musaStream_t stream) {
-    return ada_sim_stream_check(stream, NULL);
-}
-
-musaError_t musaStreamWaitEvent(musaStream_t stream, musaEvent_t event, unsigned flags) {
-    ADA_SIM_ENTER(flags == 0);
-    ADA_SIM_TRY(ada_sim_handle_check(ADA_SIM_EVENT, event));
-    return ada_sim_stream_check(stream, NULL);
+    return ada_sim_host_wait(stream);
 }

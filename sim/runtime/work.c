@@ -34,6 +34,14 @@ static capture **link_to(musaStream_t stream) {
     return link;
 }
 
+static capture *find(unsigned long long id) {
+    capture *found = captures;
+    while (found && found->id != id) {
+        found = found->next;
+    }
+    return found;
+}
+
 static musaError_t append(capture *self, struct MUgraphNode_st node) {
     ada_sim_script *script = self->script;
     if (self->spoiled) {
@@ -75,16 +83,7 @@ musaError_t ada_sim_submit(musaStream_t stream, musaError_t (*run)(void *work), 
 musaError_t ada_sim_host_wait(musaStream_t stream) {
     ADA_SIM_TRY(ada_sim_stream_check(stream, NULL));
     host_waits++;
-    if (!stream) {
-        return musaSuccess;
-    }
-    pthread_mutex_lock(&lock);
-    capture *found = *link_to(stream);
-    if (found) {
-        found->spoiled = true;
-    }
-    pthread_mutex_unlock(&lock);
-    return ada_sim_result(found ? musaErrorStreamCaptureUnsupported : musaSuccess);
+    return stream ? ada_sim_capture_refuse(ada_sim_capture_id(stream)) : musaSuccess;
 }
 
 musaError_t ada_sim_device_wait(void) {
@@ -185,13 +184,20 @@ unsigned long long ada_sim_capture_id(musaStream_t stream) {
     return id;
 }
 
+musaError_t ada_sim_capture_refuse(unsigned long long id) {
+    pthread_mutex_lock(&lock);
+    capture *found = find(id);
+    if (found) {
+        found->spoiled = true;
+    }
+    pthread_mutex_unlock(&lock);
+    return ada_sim_result(found ? musaErrorStreamCaptureUnsupported : musaSuccess);
+}
+
 musaError_t ada_sim_capture_join(musaStream_t stream, unsigned long long id) {
     musaError_t error = musaSuccess;
     pthread_mutex_lock(&lock);
-    capture *wanted = captures;
-    while (wanted && wanted->id != id) {
-        wanted = wanted->next;
-    }
+    capture *wanted = find(id);
     const capture *present = *link_to(stream);
     if (wanted && present != wanted) {
         if (present || !stream || wanted->stream_count == MAX_STREAMS) {

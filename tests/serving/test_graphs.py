@@ -74,12 +74,52 @@ def test_graphed_callables_give_the_eager_gradients():
         lambda x: x[x > 0],
         lambda x: x.unique(),
         lambda x: torch.tensor([1.0], device="cuda"),
+        lambda x: torch.cuda.synchronize(),
+        lambda x: torch.cuda.current_stream().synchronize(),
+        lambda x: torch.cuda.current_stream().query(),
+        lambda x: torch.cuda.current_stream().record_event().synchronize(),
+        lambda x: torch.cuda.current_stream().record_event().query(),
+        lambda x: torch.cuda.default_stream().wait_stream(torch.cuda.current_stream()),
     ],
 )
 def test_what_needs_the_host_is_refused_in_a_capture(capture, waits):
     x = torch.ones(3, device="cuda")
     with pytest.raises(RuntimeError, match="not permitted when stream is capturing"):
         capture(lambda: waits(x))
+
+
+def test_a_stream_that_waits_for_a_capture_is_part_of_it_until_it_ends(capture):
+    x, side = torch.ones(2, device="cuda"), torch.cuda.Stream()
+
+    def fork_and_join():
+        side.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(side):
+            assert torch.cuda.is_current_stream_capturing()
+            doubled = x.add_(1) * 2
+        torch.cuda.current_stream().wait_stream(side)
+        return doubled + 1
+
+    graph, result = capture(fork_and_join)
+    assert x.tolist() == [1, 1]
+    with torch.cuda.stream(side):
+        x.fill_(4)
+    side.synchronize()
+    graph.replay()
+    assert result.tolist() == [11, 11]
+
+
+def test_a_stream_that_has_not_joined_a_capture_runs_and_can_be_waited_for(capture):
+    x, other = torch.ones(2, device="cuda"), torch.cuda.Stream()
+
+    def work_on_both():
+        with torch.cuda.stream(other):
+            x.add_(1)
+        other.synchronize()
+        return x * 10
+
+    graph, result = capture(work_on_both)
+    graph.replay()
+    assert (x.tolist(), result.tolist()) == ([2, 2], [20, 20])
 
 
 def test_inputs_need_not_be_valid_until_the_replay(capture, capfd):
