@@ -118,6 +118,16 @@ def test_activations(options, activate):
     assert_near(run(given, **options), terms(given, activate).sum(1))
 
 
+def test_an_activation_means_what_it_means_in_a_models_configuration():
+    from transformers.activations import ACT2FN
+
+    from torchada.triton.runtime.fused_moe.activations import FUNCTIONS
+
+    x = torch.linspace(-4, 4, 81, dtype=torch.float64)
+    for name in sorted(FUNCTIONS.keys() - {"swiglu", "gelu_tanh"}):  # those two are SGLang's
+        torch.testing.assert_close(FUNCTIONS[name](x), ACT2FN[name](x), msg=name)
+
+
 def test_biases_and_experts_on_other_ranks():
     given = layer() | {"b1": torch.randn(3, 48), "b2": torch.randn(3, 40)}
     given["topk_ids"][0] = given["topk_ids"][3, 1] = -1
