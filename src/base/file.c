@@ -27,6 +27,21 @@ const char *ada_base_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+bool ada_is_file(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISREG(info.st_mode);
+}
+
+bool ada_is_folder(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+bool ada_folder_has(const char *folder, const char *name) {
+    char path[PATH_MAX];
+    return ada_path_join(path, folder, name) == ADA_OK && access(path, F_OK) == 0;
+}
+
 void ada_close_quietly(int fd) {
     int cause = errno;
     close(fd);

@@ -14,6 +14,11 @@ ada_status ada_path_join(char path[PATH_MAX], const char *folder, const char *na
 /* What follows the last slash. */
 const char *ada_base_name(const char *path);
 
+/* These follow links. The last holds for an entry of any kind. */
+bool ada_is_file(const char *path);
+bool ada_is_folder(const char *path);
+bool ada_folder_has(const char *folder, const char *name);
+
 /* Closes a descriptor on a path that may be failing: errno stays as it was. */
 void ada_close_quietly(int fd);
 

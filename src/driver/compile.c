@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "driver/depfile.h"
 #include "driver/process.h"
+#include "driver/publish.h"
+#include "driver/stamp.h"
 #include "driver/toolchain.h"
 #include "driver/unit.h"
 

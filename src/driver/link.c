@@ -1,7 +1,8 @@
 #include "driver/steps.h"
 
 #include "base/text.h"
-#include "driver/depfile.h"
+#include "driver/publish.h"
+#include "driver/stamp.h"
 #include "driver/toolchain.h"
 
 #include <stdio.h>

@@ -13,14 +13,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CANNOT_START = 127, KILLED = 128 };
+enum { KILLED = 128 };
 
 static int cannot_start(const char *program, bool silent) {
     if (!silent) {
         fprintf(stderr, "torchada: error: cannot run '%s': %s [cannot-run]\n", program,
                 strerror(errno));
     }
-    return CANNOT_START;
+    return ADA_CANNOT_START;
 }
 
 static void become(char *const *argv, int input, int output, ada_process_options options) {

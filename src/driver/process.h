@@ -6,6 +6,8 @@
 
 #include <limits.h>
 
+enum { ADA_CANNOT_START = 127 };
+
 typedef struct {
     const ada_buffer *input;          /* NULL: this process's standard input */
     ada_buffer *output;               /* NULL: this process's standard output */

@@ -13,11 +13,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/sendfile.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { KEY_DIGITS = 16, OPEN_FOLDERS = 32, COPY_BYTES = 1U << 30U, DAY_SECONDS = 24 * 60 * 60 };
+enum { KEY_DIGITS = 16, OPEN_FOLDERS = 32, DAY_SECONDS = 24 * 60 * 60 };
 
 static const char *cache_folder(ada_words *pool) {
     const char *chosen = getenv("TORCHADA_CACHE_DIR");
@@ -217,30 +216,4 @@ const char *ada_shadow_mirror_folder(ada_shadow *self, const char *path) {
 
 const char *ada_shadow_mirror_file(ada_shadow *self, const char *path) {
     return mirror(self, absolute(self, path), false);
-}
-
-bool ada_is_replaceable(const char *path) {
-    struct stat info;
-    return !ada_word_in(path, "-") && (lstat(path, &info) != 0 || S_ISREG(info.st_mode));
-}
-
-ada_status ada_publish(const char *finished, const char *path) {
-    if (rename(finished, path) == 0) {
-        return ADA_OK;
-    }
-    struct stat info;
-    ada_draft draft;
-    int from = errno == EXDEV ? open(finished, O_RDONLY | O_CLOEXEC) : -1;
-    ada_status status = from >= 0 && fstat(from, &info) == 0
-                            ? ada_draft_open(&draft, path, info.st_mode & 0777U)
-                            : ADA_SYSTEM;
-    if (status == ADA_OK) {
-        ssize_t copied = 1;
-        while (copied > 0) {
-            copied = sendfile(draft.fd, from, NULL, COPY_BYTES);
-        }
-        status = ada_draft_close(&draft, copied ? ADA_SYSTEM : ADA_OK);
-    }
-    ada_close_quietly(from);
-    return status;
 }

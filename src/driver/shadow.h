@@ -44,11 +44,4 @@ const char *ada_shadow_mirror_file(ada_shadow *self, const char *path);
  * killed build. */
 const char *ada_shadow_scratch(ada_shadow *self, const char *name);
 
-/* Holds unless `path` is "-", a device or a link, such as /dev/stdout. Those are written through.
- */
-bool ada_is_replaceable(const char *path);
-
-/* Moves a finished file to `path`, where nobody sees half of it. */
-ada_status ada_publish(const char *finished, const char *path);
-
 #endif

@@ -1,11 +1,11 @@
 #include "driver/toolchain.h"
 
+#include "base/file.h"
 #include "driver/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { PROBE_SECONDS = 5 };
@@ -13,11 +13,6 @@ enum { PROBE_SECONDS = 5 };
 static const char *variable(const char *name) {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
-}
-
-static bool is_folder(const char *path) {
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
 const char *ada_musa_home(void) {
@@ -36,9 +31,9 @@ const char *ada_musa_home(void) {
     if (*home) {
         return home;
     }
-    return is_folder("/usr/local/musa") ? "/usr/local/musa"
-           : is_folder("/opt/musa")     ? "/opt/musa"
-                                        : NULL;
+    return ada_is_folder("/usr/local/musa") ? "/usr/local/musa"
+           : ada_is_folder("/opt/musa")     ? "/opt/musa"
+                                            : NULL;
 }
 
 const char *ada_musa_libraries(ada_words *pool) {
@@ -47,7 +42,7 @@ const char *ada_musa_libraries(ada_words *pool) {
         return NULL;
     }
     const char *wide = ada_words_format(pool, "%s/lib64", home);
-    return is_folder(wide) ? wide : ada_words_format(pool, "%s/lib", home);
+    return ada_is_folder(wide) ? wide : ada_words_format(pool, "%s/lib", home);
 }
 
 int ada_toolchain_add_mcc(ada_words *command) {
@@ -73,7 +68,7 @@ void ada_toolchain_add_host(const ada_request *request, ada_words *command) {
         named = ada_word_in(flag->text, "--compiler-bindir") ? flag->value : named;
     }
     if (named) {
-        ada_words_format(command, "%s%s", named, is_folder(named) ? "/g++" : "");
+        ada_words_format(command, "%s%s", named, ada_is_folder(named) ? "/g++" : "");
     } else if (request->host && *request->host) {
         ada_words_split(command, request->host, " ");
     } else {

@@ -19,16 +19,6 @@ typedef struct {
     bool quoted_only; /* -iquote */
 } folder;
 
-static bool is_file(const char *path) {
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISREG(info.st_mode);
-}
-
-static bool holds(const char *parent, const char *name) {
-    char path[PATH_MAX];
-    return ada_path_join(path, parent, name) == ADA_OK && access(path, F_OK) == 0;
-}
-
 /* A folder of the system, Python, torch, torch_musa or the SDK is told by what it holds. Where it
  * lies says nothing: projects live under /opt, and bring dependencies in site-packages. */
 static bool is_own_folder(const char *path) {
@@ -43,16 +33,18 @@ static bool is_own_folder(const char *path) {
         "../torchada_stable_box.h",
     };
     char real[PATH_MAX];
-    bool own = realpath(path, real) && holds(real, ".") && !strstr(real, "/torch_musa/share/") &&
+    bool own = realpath(path, real) && ada_folder_has(real, ".") &&
+               !strstr(real, "/torch_musa/share/") &&
                !ada_word_in(real, "/usr/include /usr/local/include");
     for (size_t i = 0; own && i < ADA_COUNT(marks); i++) {
-        own = !holds(real, marks[i]);
+        own = !ada_folder_has(real, marks[i]);
     }
     return own;
 }
 
 static bool is_nvidia_folder(const char *path) {
-    return holds(path, "crt/host_config.h") && !holds(path, "c10") && !holds(path, "stdio.h");
+    return ada_folder_has(path, "crt/host_config.h") && !ada_folder_has(path, "c10") &&
+           !ada_folder_has(path, "stdio.h");
 }
 
 static int compare(const void *a, const void *b) {
@@ -69,7 +61,8 @@ static bool is_new(ada_unit *self, char kind, const char *text) {
 
 static bool find_beside(const char *includer, const char *name, char path[PATH_MAX]) {
     int length = *name == '/' ? 0 : (int)(basename(includer) - includer);
-    return snprintf(path, PATH_MAX, "%.*s%s", length, includer, name) < PATH_MAX && is_file(path);
+    return snprintf(path, PATH_MAX, "%.*s%s", length, includer, name) < PATH_MAX &&
+           ada_is_file(path);
 }
 
 /* The first folder from `from` on that has the header, or NULL. */
@@ -79,7 +72,7 @@ static const folder *find_in_folders(const ada_unit *self, const folder *from, c
     for (size_t i = from ? (size_t)(from - all) : 0; i < ADA_ITEM_COUNT(self->folders, folder);
          i++) {
         if (!(angled && all[i].quoted_only) && ada_path_join(path, all[i].path, name) == ADA_OK &&
-            is_file(path)) {
+            ada_is_file(path)) {
             return &all[i];
         }
     }
@@ -163,7 +156,7 @@ static void compose(const ada_unit *self, const char *path, const ada_result *po
     const ada_include *include;
     for (size_t i = 0; (include = ada_result_include(ported, i)); i++) {
         const char *name = include->ported;
-        const char *at = *name == '/' && is_file(name) ? text : NULL;
+        const char *at = *name == '/' && ada_is_file(name) ? text : NULL;
         while (at) {
             at = memmem(at + 1, (size_t)(end - at - 1), name, strlen(name));
             if (at && at[-1] == (include->angled ? '<' : '"')) {
@@ -297,7 +290,7 @@ static int add_forced_include(ada_unit *self, const ada_flag *flag, ada_words *c
     ada_flag passed = *flag;
     const char *name = flag->value;
     int status = 0;
-    if (!is_file(name)) {
+    if (!ada_is_file(name)) {
         status = follow(self, "", name, false, false);
     } else if (is_own_folder(
                    ada_words_format(&self->pool, "%.*s.", (int)(basename(name) - name), name))) {

@@ -7,7 +7,6 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static void add_one(ada_excludes *self, const char *text, size_t length) {
     ada_buffer_add(&self->patterns, text, length);
@@ -105,18 +104,13 @@ bool ada_excludes_match(const ada_excludes *self, const char *real_root, const c
     return false;
 }
 
-static bool holds(const char *folder, const char *name) {
-    char path[PATH_MAX];
-    return ada_path_join(path, folder, name) == ADA_OK && access(path, F_OK) == 0;
-}
-
 bool ada_is_vendor_include(const char *folder) {
-    return holds(folder, "ATen/ATen.h") ||
-           (holds(folder, "cuda_runtime_api.h") && holds(folder, "driver_types.h"));
+    return ada_folder_has(folder, "ATen/ATen.h") || (ada_folder_has(folder, "cuda_runtime_api.h") &&
+                                                     ada_folder_has(folder, "driver_types.h"));
 }
 
 bool ada_is_installed(const char *folder, const char *name) {
     return ada_text_in(name, strlen(name), ".git .hg .svn site-packages dist-packages") ||
-           holds(folder, "pyvenv.cfg") || holds(folder, "conda-meta") ||
+           ada_folder_has(folder, "pyvenv.cfg") || ada_folder_has(folder, "conda-meta") ||
            (strcmp(name, "include") == 0 && ada_is_vendor_include(folder));
 }

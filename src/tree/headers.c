@@ -43,12 +43,11 @@ void ada_headers_free(ada_headers *self) {
     ada_buffer_free(&self->files);
 }
 
-static bool is_file(const char *folder, size_t folder_length, const char *name) {
+static bool has_file(const char *folder, size_t folder_length, const char *name) {
     char path[PATH_MAX];
-    struct stat info;
     int length = snprintf(path, sizeof path, "%.*s%s%s", (int)folder_length, folder,
                           folder_length ? "/" : "", name);
-    return length < PATH_MAX && stat(path, &info) == 0 && S_ISREG(info.st_mode);
+    return length < PATH_MAX && ada_is_file(path);
 }
 
 /* What the build would most likely make of an include that `path` could answer. */
@@ -92,12 +91,12 @@ ada_header_owner ada_headers_resolve(void *includer, const char *name, bool angl
     const ada_includer *from = includer;
     const ada_headers *self = from->headers;
     const char *path = from->path;
-    if (!angled && path && is_file(path, (size_t)(ada_base_name(path) - path), name)) {
+    if (!angled && path && has_file(path, (size_t)(ada_base_name(path) - path), name)) {
         return ADA_HEADER_OWN;
     }
     for (size_t i = 0; i < ADA_ITEM_COUNT(self->folders, const char *); i++) {
         const char *folder = ADA_ITEMS(self->folders, const char *)[i];
-        if (is_file(folder, strlen(folder), name)) {
+        if (has_file(folder, strlen(folder), name)) {
             return ADA_HEADER_OWN;
         }
     }

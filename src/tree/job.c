@@ -21,15 +21,11 @@ typedef struct {
     atomic_size_t next;
 } run;
 
-static bool is_folder(const char *path) {
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
-}
-
 /* Where the output goes, without links if it exists. A file may be sent into a folder. */
 static ada_status find_output(const ada_job *job, bool tree, char real[PATH_MAX]) {
     char path[PATH_MAX];
-    bool into = !tree && (is_folder(job->output) || job->output[strlen(job->output) - 1] == '/');
+    bool into =
+        !tree && (ada_is_folder(job->output) || job->output[strlen(job->output) - 1] == '/');
     if (ada_path_join(path, job->output, into ? ada_base_name(job->source) : "") != ADA_OK) {
         return ADA_SYSTEM;
     }
@@ -52,9 +48,10 @@ static const char *output_fault(const ada_job *self, bool tree) {
         const char *up = strstr(output + strspn(output, "./"), "/..");
         bool through_missing = up && (!up[3] || up[3] == '/');
         output[through_missing ? up - output : 0] = '\0';
-        return through_missing && !is_folder(output) ? "the output's path leads up from a folder "
-                                                       "that does not exist"
-                                                     : NULL;
+        return through_missing && !ada_is_folder(output)
+                   ? "the output's path leads up from a folder "
+                     "that does not exist"
+                   : NULL;
     }
     if (strcmp(source, output) == 0) {
         return "the output is the source; to overwrite it, use --in-place";
@@ -302,7 +299,7 @@ ada_status ada_job_run(const ada_job *self, ada_report *report) {
     run state = {.plan = {.job = self}};
     ada_plan *plan = &state.plan;
     bool copying = self->mode == ADA_JOB_COPY;
-    plan->tree = strcmp(self->source, "-") != 0 && is_folder(self->source);
+    plan->tree = strcmp(self->source, "-") != 0 && ada_is_folder(self->source);
     if (!realpath(self->source, plan->real_root)) {
         snprintf(plan->real_root, PATH_MAX, "%s", self->source);
     }
