@@ -125,5 +125,7 @@ def start() -> None:
 
 
 def probe() -> None:
-    """Tells `torchada run` whether there is a device to run on. src/cli/run.c has the statuses."""
-    sys.exit(10 if expects_musa() or forced_platform() else 11)
+    """Tells the command what host this is, and where the package lies; see src/cli/python.h."""
+    forced = forced_platform()
+    host = b"m" if expects_musa() or forced == "musa" else b"f" if forced else b"n"
+    os.write(1, b"\0" + host + os.fsencode(os.path.dirname(SIMULATOR)))

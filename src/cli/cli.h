@@ -12,6 +12,9 @@ enum {
 int ada_cli_error(int status, const char *id, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Reports, from errno, that the environment could not be changed. */
+int ada_cli_cannot_set(void);
+
 /* A subcommand gets its own name as argv[0], and returns the exit status. */
 int ada_cli_run(int argc, char **argv);
 int ada_cli_port(int argc, char **argv);

@@ -1,14 +1,13 @@
 #include "cli/python.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <spawn.h>
+#include "base/file.h"
+#include "cli/cli.h"
+#include "driver/process.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const char interpreter[] = "python3";
@@ -56,28 +55,28 @@ int ada_python_expose(void) {
     return result;
 }
 
-int ada_python_ask(const char *code) {
-    char *argv[] = {(char *)ada_python_path(), "-c", (char *)code, NULL};
-    posix_spawn_file_actions_t actions;
-    pid_t child = 0;
-    int error = posix_spawn_file_actions_init(&actions);
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO && !error; fd++) {
-        error = posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
+int ada_python_ask(ada_python_answer *answer) {
+    const char *python = ada_python_path();
+    ada_words command = {0};
+    ada_buffer printed = {0};
+    ada_words_add(&command, python);
+    ada_words_add(&command, "-c");
+    ada_words_add(&command, "import _torchada_boot; _torchada_boot.probe()");
+    ada_process_options options = {.input = &(ada_buffer){0}, .output = &printed, .silent = true};
+    int status = ada_process_run(&command, options);
+    /* The NUL sets the answer apart from anything that Python's start-up prints. */
+    const char *mark = status || !printed.length ? NULL : memrchr(printed.data, 0, printed.length);
+    if (mark && mark[1] && ada_path_join(answer->package, mark + 2, "") == ADA_OK) {
+        answer->host = (ada_host)mark[1];
+    } else if (status == ADA_CANNOT_START) {
+        status =
+            ada_cli_error(ADA_EXIT_FAILED, "no-python",
+                          "cannot run %s; install Python, and torchada in it with pip", python);
+    } else {
+        status = ada_cli_error(ADA_EXIT_FAILED, "not-installed",
+                               "%s cannot import torchada; install it there with pip", python);
     }
-    if (!error) {
-        error = posix_spawnp(&child, argv[0], &actions, NULL, argv, environ);
-    }
-    posix_spawn_file_actions_destroy(&actions);
-    if (error) {
-        errno = error;
-        return -1;
-    }
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0) {
-        if (errno != EINTR) {
-            return -1;
-        }
-    }
-    errno = EINTR;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    ada_buffer_free(&printed);
+    ada_words_free(&command);
+    return status;
 }

@@ -2,6 +2,8 @@
 #ifndef ADA_CLI_PYTHON_H
 #define ADA_CLI_PYTHON_H
 
+#include <limits.h>
+
 /* The interpreter beside this program, as in a virtual environment; else "python3", for PATH to
  * find. The string is static. */
 const char *ada_python_path(void);
@@ -11,8 +13,19 @@ const char *ada_python_path(void);
  * folder is on PATH already. Returns 0, or -1 with errno set. */
 int ada_python_expose(void);
 
-/* Runs `code` in that interpreter, silently, and returns its exit status; or -1 with errno set if
- * it could not be started or was killed. */
-int ada_python_ask(const char *code);
+/* The letters are those of _torchada_boot.probe(). */
+typedef enum {
+    ADA_HOST_MUSA = 'm',
+    ADA_HOST_FORCED_OFF = 'f', /* by TORCHADA_PLATFORM */
+    ADA_HOST_NO_MUSA = 'n',
+} ada_host;
+
+typedef struct {
+    ada_host host;
+    char package[PATH_MAX]; /* torchada's folder */
+} ada_python_answer;
+
+/* Asks that interpreter about itself. Prints its own errors, and returns an exit status. */
+int ada_python_ask(ada_python_answer *answer);
 
 #endif

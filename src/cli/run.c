@@ -2,7 +2,6 @@
  *
  * The work happens in each Python process that inherits them, through torchada.pth. */
 #include "cli/cli.h"
-#include "cli/nvcc.h"
 #include "cli/python.h"
 #include "driver/environment.h"
 
@@ -12,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 static const char help[] =
@@ -32,9 +30,6 @@ static const char help[] =
 
 /* What a shell would return for a program that is missing, or that cannot be run. */
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
-
-/* The answers of _torchada_boot.probe(). */
-enum { PROBE_READY = 10, PROBE_NO_MUSA = 11 };
 
 /* Holds for names of packages, separated by commas. */
 static bool is_package_list(const char *list) {
@@ -56,34 +51,24 @@ static bool has_nvidia_driver(void) {
            access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0;
 }
 
-static bool is_forced_off_musa(void) {
-    const char *platform = getenv("TORCHADA_PLATFORM");
-    return platform && (strcasecmp(platform, "cuda") == 0 || strcasecmp(platform, "cpu") == 0);
-}
-
 /* Refuses to start a program that would fall back to the CPU without a word. On a MUSA host, and
  * no other, our nvcc takes the place of NVIDIA's. */
 static int prepare_host(void) {
-    const char *python = ada_python_path();
-    int answer = ada_python_ask("import _torchada_boot; _torchada_boot.probe()");
-    if (answer < 0) {
-        return ada_cli_error(ADA_EXIT_FAILED, "no-python", "cannot run %s: %s", python,
-                             strerror(errno));
+    ada_python_answer answer;
+    int status = ada_python_ask(&answer);
+    if (status) {
+        return status;
     }
-    if (answer == PROBE_READY && !is_forced_off_musa()) {
-        return ada_cli_use_package(ada_environment_expose_toolkit);
+    if (answer.host == ADA_HOST_MUSA) {
+        return ada_environment_expose_toolkit(answer.package) ? ADA_EXIT_OK : ada_cli_cannot_set();
     }
-    if (answer == PROBE_READY || (answer == PROBE_NO_MUSA && has_nvidia_driver())) {
+    if (answer.host == ADA_HOST_FORCED_OFF || has_nvidia_driver()) {
         return ADA_EXIT_OK;
     }
-    if (answer == PROBE_NO_MUSA) {
-        return ada_cli_error(ADA_EXIT_FAILED, "no-device",
-                             "%s has no torch_musa, and this machine has no NVIDIA driver; "
-                             "to use the simulated card, pass --sim",
-                             python);
-    }
-    return ada_cli_error(ADA_EXIT_FAILED, "not-installed",
-                         "%s cannot import torchada; install it there with pip", python);
+    return ada_cli_error(ADA_EXIT_FAILED, "no-device",
+                         "%s has no torch_musa, and this machine has no NVIDIA driver; "
+                         "to use the simulated card, pass --sim",
+                         ada_python_path());
 }
 
 static bool is_script(const char *word) {
@@ -137,8 +122,7 @@ int ada_cli_run(int argc, char **argv) {
     }
     if (setenv("TORCHADA_RUN", "1", 1) != 0 || (sim && setenv("TORCHADA_SIM", "1", 1) != 0) ||
         (as_cuda && setenv("TORCHADA_AS_CUDA", as_cuda, 1) != 0) || ada_python_expose() != 0) {
-        return ada_cli_error(ADA_EXIT_FAILED, "environment", "cannot set the environment: %s",
-                             strerror(errno));
+        return ada_cli_cannot_set();
     }
     int status = prepare_host();
     return status == ADA_EXIT_OK ? become(argv + next) : status;

@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import venv
 
 import pytest
 
@@ -44,6 +45,16 @@ def test_the_library_exports_what_its_headers_declare_and_needs_only_libc(prefix
 def test_the_command_works_with_no_python_in_reach(prefix):
     command, nowhere = prefix / "bin/torchada", {"PATH": prefix / "bin"}
     assert run(command, "port", "-", input="cudaFree(p);", env=nowhere).stdout == "musaFree(p);"
-    result = run(command, "doctor", env=nowhere, check=False)
-    assert result.returncode == 1
-    assert "[no-python]" in result.stderr
+    for arguments in (["doctor"], ["run", "train.py"]):
+        result = run(command, *arguments, env=nowhere, check=False)
+        assert result.returncode == 1
+        assert "[no-python]" in result.stderr
+
+
+def test_a_python_without_the_package_is_named(prefix, tmp_path):
+    venv.create(tmp_path)
+    bare = {"PATH": tmp_path / "bin", "TORCHADA_SIM": "1"}
+    for arguments in (["run", "train.py"], ["nvcc", "--version"]):
+        result = run(prefix / "bin/torchada", *arguments, env=bare, check=False)
+        assert result.returncode == 1
+        assert "python3 cannot import torchada" in result.stderr
