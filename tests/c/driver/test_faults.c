@@ -1,46 +1,25 @@
 /* Fails each allocation of a build in turn, and each write; and dies at each write. Nothing may
  * leak, an object is right or absent, and the next build succeeds. */
+#include "faults.h"
 #include "scratch.h"
 
 #include "driver/driver.h"
 
 #include <errno.h>
 #include <glob.h>
-#include <signal.h>
 #include <sys/wait.h>
 
-typedef enum { NO_FAULT, NO_MEMORY, DISK_FULL, KILLED } fault;
-
-static fault armed;
-static long countdown; /* the calls that are left before the one that fails */
-
-static bool fails(bool writing) {
-    if (armed == NO_FAULT || writing == (armed == NO_MEMORY) || countdown-- != 0) {
-        return false;
-    }
-    if (armed == KILLED) {
-        raise(SIGKILL);
-    }
-    errno = writing ? ENOSPC : ENOMEM;
-    return true;
-}
-
-// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): the linker picks the names
-#define WRAP(type, name, parameters, arguments, writing, failure)  \
-    type __real_##name parameters;                                 \
-    type __wrap_##name parameters {                                \
-        return fails(writing) ? failure : __real_##name arguments; \
-    }
-WRAP(void *, calloc, (size_t count, size_t size), (count, size), false, NULL)
-WRAP(void *, realloc, (void *old, size_t size), (old, size), false, NULL)
-WRAP(char *, strdup, (const char *text), (text), false, NULL)
-WRAP(char *, strndup, (const char *text, size_t size), (text, size), false, NULL)
-WRAP(int, vasprintf, (char **text, const char *format, va_list more), (text, format, more), false,
-     -1)
-WRAP(int, rename, (const char *from, const char *to), (from, to), true, -1)
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker picks the names
+WRAP(void *, calloc, (size_t count, size_t size), (count, size), allocation_fails(), NULL)
+WRAP(void *, realloc, (void *old, size_t size), (old, size), allocation_fails(), NULL)
+WRAP(char *, strdup, (const char *text), (text), allocation_fails(), NULL)
+WRAP(char *, strndup, (const char *text, size_t size), (text, size), allocation_fails(), NULL)
+WRAP(int, vasprintf, (char **text, const char *format, va_list more), (text, format, more),
+     allocation_fails(), -1)
+WRAP(int, rename, (const char *from, const char *to), (from, to), writing_fails(), -1)
 WRAP(ssize_t, write, (int fd, const void *bytes, size_t size), (fd, bytes, size < 20 ? size : 20),
-     true, -1)
-// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
+     writing_fails(), -1)
+// NOLINTEND(bugprone-reserved-identifier)
 
 /* Its object is its options, then the text of the source and of the header. */
 static const char compiler[] =

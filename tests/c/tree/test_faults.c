@@ -1,44 +1,18 @@
 /* Fails each allocation in turn, and each write; and dies at each write. Nothing may leak, no
  * failure may go untold, and every file must be whole. */
 #include "base/file.h"
-#include "testing.h"
+#include "faults.h"
+#include "scratch.h"
 #include "tree/job.h"
 
-#include <errno.h>
 #include <ftw.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-typedef enum { NO_FAULT, NO_MEMORY, DISK_FULL, KILLED } fault;
-
-static fault armed;
-static long countdown; /* the calls that are left before the one that fails */
-
-static bool allocation_fails(void) {
-    return armed == NO_MEMORY && countdown-- == 0;
-}
-
-static bool writing_fails(void) {
-    if (armed < DISK_FULL || countdown-- != 0) {
-        return false;
-    }
-    if (armed == KILLED) {
-        raise(SIGKILL);
-    }
-    errno = ENOSPC;
-    return true;
-}
-
-// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): the linker picks the names
-#define WRAP(type, name, parameters, arguments, fails, failure) \
-    type __real_##name parameters;                              \
-    type __wrap_##name parameters {                             \
-        return fails ? failure : __real_##name arguments;       \
-    }
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker picks the names
 WRAP(void *, malloc, (size_t size), (size), allocation_fails(), NULL)
 WRAP(void *, calloc, (size_t count, size_t size), (count, size), allocation_fails(), NULL)
 WRAP(void *, realloc, (void *old, size_t size), (old, size), allocation_fails(), NULL)
@@ -51,7 +25,7 @@ WRAP(ssize_t, write, (int fd, const void *bytes, size_t size), (fd, bytes, size 
 WRAP(ssize_t, copy_file_range,
      (int in, off_t *from, int out, off_t *to, size_t size, unsigned flags),
      (in, from, out, to, size, flags), armed >= DISK_FULL, -1)
-// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
+// NOLINTEND(bugprone-reserved-identifier)
 
 static const struct {
     const char *path;
@@ -68,23 +42,10 @@ static const struct {
     {"sub/skipped.cu", "cudaFree(p);\n", NULL},
 };
 
-static char scratch[PATH_MAX];
-
-static int remove_one(const char *path, const struct stat *info, int type, struct FTW *place) {
-    (void)info, (void)type, (void)place;
-    return remove(path);
-}
-
-static void remove_tree(const char *path) {
-    nftw(path, remove_one, 8, FTW_DEPTH | FTW_PHYS);
-}
-
-static void put(const char *folder, const char *name, const char *text) {
+static void put_in(const char *folder, const char *name, const char *text) {
     char path[PATH_MAX];
     assert_int_equal(ada_path_join(path, folder, name), ADA_OK);
-    ada_draft draft;
-    assert_int_equal(ada_draft_open(&draft, path, 0644), ADA_OK);
-    assert_int_equal(ada_draft_close(&draft, ada_write_all(draft.fd, text, strlen(text))), ADA_OK);
+    put(path, text);
 }
 
 static void make_files(bool with_old_output) {
@@ -95,12 +56,12 @@ static void make_files(bool with_old_output) {
         assert_int_equal(mkdir(folders[i], 0755), 0);
     }
     for (size_t i = 0; i < ADA_COUNT(files); i++) {
-        put("work/src", files[i].path, files[i].text);
+        put_in("work/src", files[i].path, files[i].text);
     }
     if (with_old_output) {
-        put("work/out", files[0].path, files[0].text);
+        put_in("work/out", files[0].path, files[0].text);
     }
-    put("work/sdk/include", "musa_runtime.h", "int musaFree(void *);\n");
+    put_in("work/sdk/include", "musa_runtime.h", "int musaFree(void *);\n");
     assert_int_equal(symlink("../../src/k.cu", "work/src/sub/link"), 0);
 }
 
@@ -206,19 +167,6 @@ static void the_process_may_be_killed_at_each_write(void **state) {
     try_each(KILLED, ADA_JOB_IN_PLACE, false, 6);
     try_each(KILLED, ADA_JOB_COPY, false, 6);
     try_each(KILLED, ADA_JOB_COPY, true, 6);
-}
-
-static int enter_scratch(void **state) {
-    (void)state;
-    const char *temporary = getenv("TMPDIR");
-    ada_path_join(scratch, temporary ? temporary : "/tmp", "torchada-faults-XXXXXX");
-    return mkdtemp(scratch) ? chdir(scratch) : -1;
-}
-
-static int leave_scratch(void **state) {
-    (void)state;
-    remove_tree(scratch);
-    return 0;
 }
 
 int main(void) {

@@ -12,10 +12,12 @@
 #include <string.h>
 #include <unistd.h>
 
-static char scratch[] = "/tmp/torchada-test-XXXXXX";
+static char scratch[PATH_MAX];
 
 static inline int enter_scratch(void **state) {
     (void)state;
+    const char *temporary = getenv("TMPDIR");
+    ada_path_join(scratch, temporary ? temporary : "/tmp", "torchada-test-XXXXXX");
     return !mkdtemp(scratch) || chdir(scratch) != 0;
 }
 
@@ -24,9 +26,13 @@ static inline int remove_one(const char *path, const struct stat *info, int type
     return remove(path);
 }
 
+static inline int remove_tree(const char *path) {
+    return nftw(path, remove_one, 16, FTW_DEPTH | FTW_PHYS);
+}
+
 static inline int leave_scratch(void **state) {
     (void)state;
-    return nftw(scratch, remove_one, 16, FTW_DEPTH | FTW_PHYS);
+    return remove_tree(scratch);
 }
 
 static inline void put_bytes(const char *path, const char *bytes, size_t length) {
