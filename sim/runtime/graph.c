@@ -130,7 +130,7 @@ static musaError_t count_launch(musaGraphExec_t executable, int change) {
 
 musaError_t musaGraphLaunch(musaGraphExec_t executable, musaStream_t stream) {
     ADA_SIM_TRY(ada_sim_stream_check(stream, NULL));
-    ADA_SIM_REQUIRE(!stream || !ada_sim_capture_id(stream), musaErrorStreamCaptureUnsupported);
+    ADA_SIM_REQUIRE(!ada_sim_capture_id(stream), musaErrorStreamCaptureUnsupported);
     ADA_SIM_TRY(count_launch(executable, +1));
     const ada_sim_script *script = executable->script;
     musaError_t error = musaSuccess;

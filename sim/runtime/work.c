@@ -83,7 +83,7 @@ musaError_t ada_sim_submit(musaStream_t stream, musaError_t (*run)(void *work), 
 musaError_t ada_sim_host_wait(musaStream_t stream) {
     ADA_SIM_TRY(ada_sim_stream_check(stream, NULL));
     host_waits++;
-    return stream ? ada_sim_capture_refuse(ada_sim_capture_id(stream)) : musaSuccess;
+    return ada_sim_capture_refuse(ada_sim_capture_id(stream));
 }
 
 musaError_t ada_sim_device_wait(void) {
@@ -178,13 +178,20 @@ musaError_t musaStreamIsCapturing(musaStream_t stream, musaStreamCaptureStatus *
 }
 
 unsigned long long ada_sim_capture_id(musaStream_t stream) {
-    musaStreamCaptureStatus status = musaStreamCaptureStatusNone;
-    unsigned long long id = 0;
-    musaStreamGetCaptureInfo_v2(stream, &status, &id, NULL, NULL, NULL);
+    if (!stream) {
+        return 0; /* the default stream is never captured */
+    }
+    pthread_mutex_lock(&lock);
+    const capture *found = *link_to(stream);
+    unsigned long long id = found ? found->id : 0;
+    pthread_mutex_unlock(&lock);
     return id;
 }
 
 musaError_t ada_sim_capture_refuse(unsigned long long id) {
+    if (!id) {
+        return musaSuccess;
+    }
     pthread_mutex_lock(&lock);
     capture *found = find(id);
     if (found) {
