@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 SIMULATOR = os.path.join(os.path.dirname(os.path.abspath(__file__)), "torchada", "_sim")
 ON = ("1", "true", "yes", "on")
+OFF = ("0", "false", "no", "off")
 _STACK = ("torch", "torch_musa")
 
 

@@ -25,7 +25,7 @@ _installed = False
 def is_enabled() -> bool:
     """Whether TORCHADA_GRAPH_ROTATION leaves rotation on."""
     setting = os.environ.get("TORCHADA_GRAPH_ROTATION", "")
-    return setting.strip().lower() not in ("0", "false", "no", "off")
+    return setting.strip().lower() not in boot.OFF
 
 
 def _number(variable: str, default: int, least: int) -> int:

@@ -39,7 +39,7 @@ def _mirror_before_start() -> None:
 def load_musa() -> bool:
     """Imports torch_musa if this is a MUSA host, and says whether it is."""
     switch = os.environ.get("TORCHADA_SIM", "")
-    if switch.strip().lower() not in ("", *boot.ON, "0", "false", "no", "off"):
+    if switch.strip().lower() not in ("", *boot.ON, *boot.OFF):
         raise TorchadaError(f"TORCHADA_SIM must be 1 or 0, not {switch!r}")
     if not boot.expects_musa():
         if boot.forced_platform() == "musa":
