@@ -7,6 +7,8 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from .._atomic import replacing
+
 _LARGEST = 2**31 - 1
 
 
@@ -61,20 +63,6 @@ def read_json(path: str) -> Any:
         raise FormatError(f"{path}:{line}: not {error.encoding} text; save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise FormatError(f"{path}: {error}") from None
-
-
-@contextlib.contextmanager
-def replacing(path: str) -> Iterator[str]:
-    """Yields a name at which to make a file or link, which then takes the place of `path`."""
-    draft = os.path.join(os.path.dirname(path), f".draft-{os.urandom(8).hex()}")
-    try:
-        yield draft
-        os.replace(draft, path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, path) from None
-    finally:
-        with contextlib.suppress(OSError):
-            os.unlink(draft)
 
 
 def write_file(path: str, data: bytes) -> None:

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import _C
+from .._atomic import replacing
 from . import folders
 from .files import (
     FormatError,
@@ -18,7 +19,6 @@ from .files import (
     inside,
     locked,
     read_json,
-    replacing,
     whole_number,
     write_file,
 )

@@ -15,6 +15,8 @@ from pathlib import Path
 
 import torch
 
+from .._atomic import replacing
+
 PACKAGE = Path(__file__).parent.parent
 TOOLKIT = PACKAGE / "toolkit"
 _NVCC = str(TOOLKIT / "bin/nvcc")
@@ -138,9 +140,8 @@ def write_if_changed(filename: str | Path, text: str) -> None:
     path, content = Path(filename), text.encode("utf-8", "surrogateescape")
     with locked(path.parent):
         if not path.exists() or path.read_bytes() != content:
-            draft = path.with_name(f".{path.name}.{os.getpid()}")
-            draft.write_bytes(content)
-            draft.replace(path)
+            with replacing(str(path)) as draft:
+                Path(draft).write_bytes(content)
 
 
 def prefixed(prefix: str, values: Iterable[str | Path]) -> list[str]:

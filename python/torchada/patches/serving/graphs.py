@@ -10,6 +10,7 @@ from typing import Any
 import torch_musa
 
 from ... import _C, _graph_rotation
+from ..._atomic import replacing
 from ..changes import Changes
 from ..registry import patch
 
@@ -46,10 +47,9 @@ def _dump_folder() -> str | None:
 
 def _dump(graph: Any, folder: str) -> None:
     path = os.path.join(folder, f"graph_{time.time_ns()}.dot")
-    partial = f"{path}.{os.getpid()}.partial"
     try:
-        graph.debug_dump(partial)
-        os.replace(partial, path)
+        with replacing(path) as draft:
+            graph.debug_dump(draft)
     except (OSError, RuntimeError) as error:
         warnings.warn(f"cannot dump the graph to {path}: {error}", stacklevel=4)
 
