@@ -12,11 +12,21 @@ for name in list(os.environ):
 os.environ["TORCHADA_CACHE_DIR"] = str(ROOT / "build/cache")
 os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(ROOT / "build/cache/inductor")
 os.environ["OMP_NUM_THREADS"] = "1"
+# This saves Inductor from compiling a probe for each instruction set.
+os.environ["TORCHINDUCTOR_VEC_ISA_OK"] = "1"
+
+# The simulator has one setting in a process, so sim/test_other_settings.py runs some files again.
+if os.environ.get("TESTED_STRICT"):
+    os.environ["TORCHADA_SIM_STRICT"] = "1"
+else:
+    collect_ignore = ["sim/test_strict.py"]
+if os.environ.get("TESTED_RELEASE") != "2.7.1":
+    collect_ignore_glob = ["sim/test_names.py"]
 
 
 @pytest.fixture(autouse=True)
 def no_error_left_behind():
-    """The runtime keeps its last error until someone reads it, as a later test's kernel would."""
+    """The runtime keeps its last error, and a fault of the card, for a later test to meet."""
     yield
     if runtime := sys.modules.get("torch_musa._sim.runtime"):
-        runtime.musart.musaGetLastError()
+        runtime.musart.musaDeviceReset()

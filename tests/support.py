@@ -15,7 +15,9 @@ SIM = {"TORCHADA_SIM": "1"}
 
 def load_simulator():
     """Brings the simulated card and the adapter into this process, and not into its children."""
-    with mock.patch.dict(os.environ, SIM):
+    with mock.patch.dict(
+        os.environ, SIM, TORCHADA_SIM_VERSION=os.environ.get("TESTED_RELEASE", "")
+    ):
         import torchada
     assert torchada.is_musa_platform()
 

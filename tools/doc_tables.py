@@ -9,9 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import torchada
-from torch_musa.version import _RELEASES
 from torchada import _C
-from torchada._version import version_of
 from torchada.patches.registry import Patch
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
@@ -24,11 +22,9 @@ def _is_shim(patch: Patch) -> bool:
 
 
 def _shims() -> Iterator[list[str]]:
-    yield ["Shim", "The fault", "Fixed in", *_RELEASES]
+    yield ["Shim", "The fault", "Fixed in"]
     for patch in filter(_is_shim, torchada.list_patches()):
-        fixed = (patch.below and version_of(release) >= patch.below for release in _RELEASES)
-        states = ["" if is_fixed else "on" for is_fixed in fixed]
-        yield [f"`{patch.name}`", patch.reason, patch.below or "none yet", *states]
+        yield [f"`{patch.name}`", patch.reason, patch.below or "none yet"]
 
 
 def _patches() -> Iterator[list[str]]:

@@ -1,15 +1,20 @@
 """Runs every operator in torch's OpInfo database with device="cuda", and compares with the CPU.
 
-    torchada run --sim tools/opinfo_sweep.py [--samples N] [--json FILE] [OPERATOR...]
+    torchada run --sim tools/opinfo_sweep.py [--through HOW] [--samples N] [--json FILE] [OPERATOR...]
 
 It compares float32 results and gradients. Each sample is made with device="cuda" and copied to the
 CPU with its strides, offsets and aliasing. It runs on a real card as well.
+
+An operator is "wrong" if it gives other results, and "refused" if it raises an error.
 """
 
 import argparse
+import contextlib
 import itertools
 import json
+import sys
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -56,54 +61,100 @@ def evaluate(op: Any, arguments: Any, differentiable: list[int]) -> list[Any]:
     return [*tree_leaves(results), *gradients]
 
 
-def compare(op: Any, sample: Any) -> None:
+def compiled(op: Any, arguments: Any, differentiable: list[int]) -> list[Any]:
+    torch._dynamo.reset()
+    with torch._inductor.config.patch(fallback_random=True):
+        return evaluate(torch.compile(op.op), arguments, differentiable)
+
+
+def replayed(op: Any, arguments: Any, differentiable: list[int]) -> list[Any]:
+    """The inputs hold zeros during the capture, so work that ran only then gives other results."""
+    storages = [tensor.untyped_storage() for tensor in tensors_in(arguments) if tensor.is_cuda]
+    saved = [storage.clone() for storage in storages]
+    graph = torch.cuda.CUDAGraph()
+    for storage in storages:
+        storage.fill_(0)
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        graph.capture_begin()
+        try:
+            results = evaluate(op, arguments, differentiable)
+        except BaseException:
+            with contextlib.suppress(RuntimeError):
+                graph.capture_end()
+            raise
+        graph.capture_end()
+    for storage, contents in zip(storages, saved, strict=True):
+        storage.copy_(contents)
+    torch.manual_seed(42)  # as OpInfo does around each random operator
+    graph.replay()
+    return results
+
+
+WAYS = {"eager": evaluate, "inductor": compiled, "graph": replayed}
+
+
+class WrongResult(Exception):
+    pass
+
+
+def compare(op: Any, sample: Any, way: Callable[..., list[Any]]) -> None:
     arguments = (sample.input, sample.args, sample.kwargs)
     differentiable = [i for i, tensor in enumerate(tensors_in(arguments)) if tensor.requires_grad]
     expected = evaluate(op, cpu_copy(arguments), differentiable)
-    actual = evaluate(op, arguments, differentiable)
+    actual = way(op, arguments, differentiable)
     on_card = any(tensor.is_cuda for tensor in tensors_in(arguments))
     asks_for_card = str(sample.kwargs.get("device", "cuda" if on_card else "cpu")) != "cpu"
     if asks_for_card and op.name != "to" and not all(t.is_cuda for t in tensors_in(actual)):
-        raise AssertionError("a result is not on the card")
+        raise WrongResult("a result is not on the card")
     if op.has_nondeterministic_output:  # uninitialised memory: only the description can agree
         actual, expected = ([(t.shape, t.stride()) for t in side] for side in (actual, expected))
-    torch.testing.assert_close(
-        actual, expected, check_device=False, equal_nan=True, rtol=1e-4, atol=1e-4
-    )
+    try:
+        torch.testing.assert_close(
+            actual, expected, check_device=False, equal_nan=True, rtol=1e-4, atol=1e-4
+        )
+    except AssertionError as error:
+        raise WrongResult(str(error)) from None
 
 
-def sweep(names: list[str], samples: int) -> dict[str, Any]:
-    report: dict[str, Any] = {"operators": 0, "samples": 0, "disagree": {}}
-    for op in op_db:
-        if torch.float32 not in op.supported_dtypes("cpu") or (names and op.full_name not in names):
-            continue
-        report["operators"] += 1
+def sweep(operators: list[Any], samples: int, way: Callable[..., list[Any]]) -> dict[str, Any]:
+    report: dict[str, Any] = {"operators": len(operators), "samples": 0, "wrong": {}, "refused": {}}
+    for op in operators:
         differentiate = op.supports_autograd and torch.float32 in op.backward_dtypes
         try:
             inputs = op.sample_inputs("cuda", torch.float32, requires_grad=differentiate)
             for sample in itertools.islice(inputs, samples):
-                compare(op, sample)
+                compare(op, sample, way)
                 report["samples"] += 1
         except Exception as error:
-            report["disagree"][op.full_name] = f"{type(error).__name__}: {error}".split("\n")[0]
+            verdict = "wrong" if isinstance(error, WrongResult) else "refused"
+            report[verdict][op.full_name] = f"{type(error).__name__}: {error}".split("\n")[0]
+            print(f"{verdict}: {op.full_name}: {report[verdict][op.full_name][:160]}", flush=True)
     return report
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("operators", nargs="*")
+    parser.add_argument("--through", choices=WAYS, default="eager")
     parser.add_argument("--samples", type=int, default=10, help="at most this many an operator")
     parser.add_argument("--json", type=argparse.FileType("w"), help="also write the report here")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     warnings.filterwarnings("error", "An output with one or more elements was resized")
-    report = sweep(args.operators, args.samples)
-    for name, error in report["disagree"].items():
-        print(f"{name}: {error[:160]}")
-    agree = report["operators"] - len(report["disagree"])
-    print(f"{agree} of {report['operators']} operators agree, on {report['samples']} samples")
+    operators = [op for op in op_db if torch.float32 in op.supported_dtypes("cpu")]
+    for name in set(args.operators) - {op.full_name for op in operators}:
+        parser.error(f"OpInfo has no float32 operator {name!r}")
+    chosen = [op for op in operators if op.full_name in args.operators or not args.operators]
+    report = sweep(chosen, args.samples, WAYS[args.through])
+    wrong, refused = len(report["wrong"]), len(report["refused"])
+    print(
+        f"{len(chosen) - wrong - refused} of {len(chosen)} operators agree, on "
+        f"{report['samples']} samples; {refused} are refused, and {wrong} are wrong"
+    )
     if args.json:
         json.dump(report, args.json, indent=1)
+    sys.exit(1 if wrong else 0)
 
 
 if __name__ == "__main__":

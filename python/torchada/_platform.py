@@ -50,7 +50,7 @@ def load_musa() -> bool:
         return False
     _mirror_before_start()
     try:
-        location = importlib.import_module("torch_musa").__file__ or ""
+        location = getattr(importlib.import_module("torch_musa").__spec__, "origin", None) or ""
     except ImportError as error:
         if boot.forced_platform() or boot.is_on("TORCHADA_SIM") or boot.is_on("TORCHADA_RUN"):
             raise TorchadaError(f"torch_musa cannot be imported: {error}") from error

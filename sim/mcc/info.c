@@ -1,7 +1,16 @@
 /* The simulator's musaInfo: describes the cards. */
+#include "card/model.h"
+
 #include <musa_runtime_api.h>
 
 #include <stdio.h>
+#include <stdlib.h>
+
+static void print_limits(const ada_sim_model *model) {
+#define PRINT(field, label, unit) \
+    printf(label ": %d" unit "%s\n", model->field.value, model->field.assumed ? " (assumed)" : "");
+    ADA_SIM_LIMITS(PRINT)
+}
 
 int main(void) {
     int count = 0;
@@ -10,8 +19,10 @@ int main(void) {
     for (int device = 0; device < count && !error; device++) {
         error = musaGetDeviceProperties(&card, device);
         if (!error) {
-            printf("device# %d\nName: %s\ncompute capability: %d.%d\nwarpSize: %d\n\n", device,
-                   card.name, card.major, card.minor, card.warpSize);
+            printf("device# %d\nName: %s\ncompute capability: %d.%d\n", device, card.name,
+                   card.major, card.minor);
+            print_limits(ada_sim_model_find(getenv("TORCHADA_SIM_CARD")));
+            putchar('\n');
         }
     }
     if (error) {

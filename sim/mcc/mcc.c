@@ -1,11 +1,10 @@
 /* The simulator's mcc: preprocesses a MUSA source, rewrites it as C++, and compiles that with the
  * host's compiler. Options that it does not know go to that compiler, which refuses nvcc's. */
+#include "host.h"
 #include "rewrite.h"
 
 #include "base/text.h"
-#include "driver/process.h"
-
-#include <sim/launch.h>
+#include "card/model.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,8 +15,8 @@ typedef struct {
     ada_words common, preprocessor, linker, sources, pool;
     const char *output;
     const char *stop; /* -c, -S, -E and the like, or NULL to link */
-    int arch;
-    bool all_musa, device_link;
+    int arch, card_arch;
+    bool all_musa, device_link, unchecked;
     char sdk[PATH_MAX];
 } job;
 
@@ -31,7 +30,7 @@ static int add_target(job *self, const char *name) {
     if (!ada_word_in(name, "mp_10 mp_21 mp_22 mp_31 mp_32")) {
         return refuse("unsupported MUSA gpu architecture", name);
     }
-    if (self->arch != ADA_SIM_ARCH) {
+    if (self->arch != self->card_arch) {
         self->arch = (int)strtol(name + strlen("mp_"), NULL, 10) * 10;
     }
     return 0;
@@ -79,6 +78,8 @@ static int read_arguments(job *self, char **next) {
             status = ada_word_in(value, "musa c++") ? 0 : refuse("language not recognized", value);
         } else if (ada_word_in(word, "-c -S -E -M -MM -fsyntax-only")) {
             self->stop = word;
+        } else if (ada_word_in(word, "-fno-sim-checks")) {
+            self->unchecked = true;
         } else if (ada_word_in(word, "-dlink")) {
             self->device_link = true;
         } else {
@@ -88,23 +89,6 @@ static int read_arguments(job *self, char **next) {
             }
         }
     }
-    return status;
-}
-
-/* Runs the host's compiler with the options in `text`, then `more`. */
-static int run_host(const job *self, const char *text, const ada_words *more, const char *output,
-                    ada_process_options options) {
-    ada_words command = {0};
-    ada_process_add_host_compiler(&command);
-    ada_words_extend(&command, &self->common);
-    ada_words_split(&command, text, " ");
-    ada_words_extend(&command, more);
-    if (output) {
-        ada_words_add(&command, "-o");
-        ada_words_add(&command, output);
-    }
-    int status = ada_process_run(&command, options);
-    ada_words_free(&command);
     return status;
 }
 
@@ -138,16 +122,13 @@ static int compile(job *self, const char *source, const char *stop, const char *
     add_preprocessing(self, musa, text_only ? NULL : object, &words);
     ada_words_add(&words, text_only ? stop : "-E");
     ada_words_add(&words, source);
-    int status = run_host(self, "-x c++", &words, text_only ? object : NULL,
-                          (ada_process_options){.output = text_only ? NULL : &expanded});
+    int status = ada_mcc_run_host(&self->common, "-x c++", &words, text_only ? object : NULL,
+                                  (ada_process_options){.output = text_only ? NULL : &expanded});
     if (!status && !text_only) {
-        /* Device code reads one type through a pointer to another as a matter of course. */
-        const char *flags = ada_words_format(
-            &words, "%s -fno-strict-aliasing -Wno-unknown-pragmas -x c++-cpp-output -", stop);
-        status = ada_mcc_rewrite(expanded.data, expanded.length, &rewritten)
-                     ? run_host(self, flags, &(ada_words){0}, object,
-                                (ada_process_options){.input = &rewritten})
-                     : refuse("out of memory", source);
+        const size_t kernels = ada_mcc_rewrite(expanded.data, expanded.length, &rewritten);
+        status = rewritten.failed ? refuse("out of memory", source)
+                                  : ada_mcc_generate(&self->common, &rewritten,
+                                                     kernels && !self->unchecked, stop, object);
     }
     ada_buffer_free(&rewritten);
     ada_buffer_free(&expanded);
@@ -184,7 +165,9 @@ static int compile_and_link(job *self) {
     ada_words_format(&inputs, "-L%s/lib", self->sdk);
     ada_words_split(&inputs, "-Xlinker -rpath -Xlinker", " ");
     ada_words_format(&inputs, "%s/lib", self->sdk);
-    status = status ? status : run_host(self, "", &inputs, self->output, (ada_process_options){0});
+    status = status ? status
+                    : ada_mcc_run_host(&self->common, "", &inputs, self->output,
+                                       (ada_process_options){0});
     ada_words_free(&inputs);
     return status;
 }
@@ -197,14 +180,19 @@ static int run(job *self, char **argv) {
     if (!ada_process_folder(2, self->sdk)) {
         return refuse("cannot find the SDK around", argv[0]);
     }
+    const ada_sim_model *card = ada_sim_model_find(getenv("TORCHADA_SIM_CARD"));
+    if (!card) {
+        return refuse(ADA_SIM_BAD_MODEL, getenv("TORCHADA_SIM_CARD"));
+    }
+    self->card_arch = card->arch;
     if (read_arguments(self, argv + 1)) {
         return 1;
     }
-    self->arch = self->arch ? self->arch : ADA_SIM_ARCH;
+    self->arch = self->arch ? self->arch : card->arch;
     if (self->device_link) {
         /* The host's linker joins device code too, so this object is empty. */
-        return run_host(self, "-c -x c++ /dev/null", &(ada_words){0}, self->output,
-                        (ada_process_options){0});
+        return ada_mcc_run_host(&self->common, "-c -x c++ /dev/null", &(ada_words){0}, self->output,
+                                (ada_process_options){0});
     }
     if (!ada_words_count(&self->sources) && (self->stop || !ada_words_count(&self->linker))) {
         return refuse("no input files", argv[0]);

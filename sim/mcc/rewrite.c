@@ -10,6 +10,8 @@ typedef struct {
     const char *before, *after; /* static text to put around it, or NULL */
     uint32_t shape, shape_end;  /* at the start of a launch: the tokens between <<< and >>> */
     bool dropped;
+    enum { NOT_SHARED, SHARED_LOCALLY, SHARED_BY_ALL } shared; /* of a variable's name */
+    bool ends_shared;
 } piece;
 
 /* The pieces start and end with ADA_TOKEN_END, so that no search leaves them. */
@@ -49,16 +51,41 @@ static piece *next_of(piece *at, const char *any_of) {
     return at;
 }
 
-static void rewrite_kernel(piece *mark) {
+/* Holds for a definition. */
+static bool rewrite_kernel(piece *mark) {
     piece *body = next_of(mark, "{;");
     mark->dropped = true;
     if (is_punct(body, "{")) {
         body->after = " ::ada_sim::launch(__func__, [=]() mutable -> void {";
         partner(body, 1)->before = "}); ";
     }
+    return is_punct(body, "{");
 }
 
-static void rewrite_shared(piece *mark) {
+/* Marks the names that a declaration declares: each is the last word before a comma or the end,
+ * apart from template arguments, attributes and sizes. */
+static void mark_shared_names(piece *first, piece *end, bool in_function) {
+    piece *name = NULL;
+    int angles = 0;
+    for (piece *at = first; at <= end; at = partner(at, 1) + 1) {
+        angles += is_punct(at, "<") - is_punct(at, ">");
+        if (angles == 0 && name && (at == end || is_punct(at, ","))) {
+            name->shared = in_function ? SHARED_LOCALLY : SHARED_BY_ALL;
+            name = NULL;
+        } else if (angles == 0 && is_punct(at, "(") && is_punct(at + 1, "*")) {
+            name = NULL; /* a pointer to a function or an array stays as it is */
+            at = next_of(at - 1, ",;") - 1;
+        } else if (angles == 0 && at->token.kind == ADA_TOKEN_WORD && !is_punct(at + 1, "(")) {
+            name = at;
+        }
+        if (is_end(at + 1)) {
+            break;
+        }
+    }
+    end->ends_shared = true;
+}
+
+static void rewrite_shared(piece *mark, bool in_function) {
     piece *end = next_of(mark, ";");
     piece *start = mark;
     bool dynamic = false;
@@ -74,6 +101,9 @@ static void rewrite_shared(piece *mark) {
         type = partner(type + 1, 1) + 1; /* it has to come before `static` */
     }
     type[-1].after = " static ";
+    if (!dynamic && !is_end(end) && !is_word(start, "template")) {
+        mark_shared_names(type, end, in_function);
+    }
     for (piece *at = type; dynamic && at < end; at = partner(at, 1) + 1) {
         if (at->token.kind == ADA_TOKEN_WORD && is_punct(at + 1, "[") && is_punct(at + 2, "]")) {
             at->before = "(&";
@@ -159,10 +189,25 @@ static void write_shape(const piece *first, const piece *end, ada_buffer *out) {
     ada_buffer_add_text(out, "), ");
 }
 
+/* Follows a declaration with what makes its variable start as rubbish in each block. */
+static void write_poisoning(const piece *name, ada_buffer *out) {
+    const int length = (int)name->token.length;
+    const char *text = name->token.text;
+    if (name->shared == SHARED_LOCALLY) {
+        ada_buffer_format(out, " { static ::ada_sim::LocalShared ada_sim_; ada_sim_.begin(%.*s); }",
+                          length, text);
+    } else {
+        ada_buffer_format(out, " static ::ada_sim::CommonShared ada_sim_%.*s_(%.*s);", length, text,
+                          length, text);
+    }
+}
+
 static void write_pieces(const piece *all, const char *end, ada_buffer *out) {
     const char *copied = all->token.text;
+    const piece *first_name = NULL;
     for (const piece *at = all + 1; !is_end(at); at++) {
-        if (!at->before && !at->after && !at->shape && !at->dropped) {
+        first_name = first_name || !at->shared ? first_name : at;
+        if (!at->before && !at->after && !at->shape && !at->dropped && !at->ends_shared) {
             continue;
         }
         ada_buffer_add(out, copied, (size_t)(at->token.text - copied));
@@ -174,32 +219,56 @@ static void write_pieces(const piece *all, const char *end, ada_buffer *out) {
                           at->dropped ? 0 : (int)at->token.length, at->token.text,
                           at->after ? at->after : "");
         copied = ada_token_end(at->token);
+        for (const piece *name = first_name; at->ends_shared && name && name < at; name++) {
+            if (name->shared) {
+                write_poisoning(name, out);
+            }
+        }
+        first_name = at->ends_shared ? NULL : first_name;
     }
     ada_buffer_add(out, copied, (size_t)(end - copied));
 }
 
-bool ada_mcc_rewrite(const char *source, size_t length, ada_buffer *out) {
+/* Holds for the brace of a namespace or of extern "C". */
+static bool opens_no_body(piece *brace) {
+    piece *at = brace - 1;
+    while (!is_end(at) && !is_punct(at, ";{}") && !is_word(at, "namespace")) {
+        at--;
+    }
+    return is_word(at, "namespace") || brace[-1].token.kind == ADA_TOKEN_STRING;
+}
+
+static size_t rewrite_pieces(piece *all) {
+    size_t kernels = 0;
+    const piece *body_end = all; /* of the outermost function or class around `at` */
+    for (piece *at = all + 1; !is_end(at); at++) {
+        if (at > body_end && is_punct(at, "{") && !opens_no_body(at)) {
+            body_end = partner(at, 1);
+        } else if (is_triple(at, '<') && !is_end(at - 1) && !is_word(at - 1, "operator")) {
+            rewrite_launch(all, at);
+        } else if (*at->token.text != '_') {
+            continue;
+        } else if (is_word(at, "__global__")) {
+            kernels += rewrite_kernel(at);
+        } else if (is_word(at, "__shared__")) {
+            rewrite_shared(at, at < body_end);
+        } else if (is_word(at, "__noinline__")) {
+            /* No macro can stand for it, as the C++ library names an attribute so. */
+            at->dropped = !is_punct(at + 1, "),]");
+        }
+    }
+    return kernels;
+}
+
+size_t ada_mcc_rewrite(const char *source, size_t length, ada_buffer *out) {
     ada_buffer pieces = {0};
+    size_t kernels = 0;
     read_pieces(source, length, &pieces);
     out->failed |= pieces.failed;
     if (!pieces.failed) {
-        piece *all = ADA_ITEMS(pieces, piece);
-        for (piece *at = all + 1; !is_end(at); at++) {
-            if (is_triple(at, '<') && !is_end(at - 1) && !is_word(at - 1, "operator")) {
-                rewrite_launch(all, at);
-            } else if (*at->token.text != '_') {
-                continue;
-            } else if (is_word(at, "__global__")) {
-                rewrite_kernel(at);
-            } else if (is_word(at, "__shared__")) {
-                rewrite_shared(at);
-            } else if (is_word(at, "__noinline__")) {
-                /* No macro can stand for it, as the C++ library names an attribute so. */
-                at->dropped = !is_punct(at + 1, "),]");
-            }
-        }
-        write_pieces(all, source + length, out);
+        kernels = rewrite_pieces(ADA_ITEMS(pieces, piece));
+        write_pieces(ADA_ITEMS(pieces, piece), source + length, out);
     }
     ada_buffer_free(&pieces);
-    return !out->failed;
+    return kernels;
 }

@@ -5,16 +5,17 @@ import ctypes
 import enum
 import os
 import sys
+import time
 import types
 from ctypes import byref, c_int, c_size_t
 from typing import Any
 
 import torch
 
-from ._sim import glue, pools
+from ._sim import commands, glue, pools, properties, settings
 from ._sim import graph as _graph
-from ._sim.releases import before
-from ._sim.runtime import NO_DEVICE, DeviceProp, check, core, musart, result_of
+from ._sim.runtime import NO_DEVICE, check, core, musart, result_of
+from .version import _since
 
 _forked = False
 
@@ -48,11 +49,14 @@ _MUSAGraph = _graph._MUSAGraph
 _musa_isCurrentStreamCapturing = _graph.is_capturing
 _graph_pool_handle = pools.new_pool_id
 _MemPool = pools._MemPool
-_MemPoolContext = pools._MemPoolContext
+_MusaDeviceProperties = properties._MusaDeviceProperties
+_MusaUUID = properties._MusaUUID
 _musa_MUSAAllocator = _musa_customAllocator = pools._musa_MUSAAllocator
 _musa_beginAllocateToPool = pools.begin
 _musa_releasePool = pools.release
-if before("2.11.0.post1"):
+if not _since("2.11.0.post2"):
+    _MemPoolContext = pools._MemPoolContext
+if not _since("2.9.1.post1"):
     _musa_endAllocateCurrentStreamToPool = pools.end
 else:
     _musa_beginAllocateCurrentThreadToPool = pools.begin_for_thread
@@ -65,6 +69,10 @@ def _musa_getDeviceCount() -> int:
 
 def _musa_init() -> None:
     _musa_getDevice()
+    share = float(settings.from_environment().get("per_process_memory_fraction", 1))
+    for index in range(_device_count if share < 1 else 0):
+        pools.core.ada_core_set_limit(index, int(share * properties.of(index).total_memory))
+    pools.core.ada_core_set_caching("PYTORCH_NO_MUSA_MEMORY_CACHING" not in os.environ)
     generators = [torch.ops._musa_sim.default_generator(i) for i in range(_device_count)]
     package: Any = sys.modules["torch_musa"]
     package.has_half = True
@@ -100,17 +108,10 @@ def _musa_getCurrentRawStream(index: int) -> int:
     return core.ada_core_current_stream(index) or 0
 
 
-class _MusaDeviceProperties(DeviceProp):
-    @property
-    def name(self) -> str:
-        return self._name.decode()
-
-    def __repr__(self) -> str:
-        return (
-            f"_MusaDeviceProperties(name={self.name!r}, major={self.major}, minor={self.minor}, "
-            f"total_memory={self.total_memory >> 20}MB, "
-            f"multi_processor_count={self.multi_processor_count})"
-        )
+def _musa_sleep(cycles: int) -> None:
+    device = _musa_getDevice()
+    seconds = cycles / (1000 * properties.of(device)._values["clock_rate"])
+    commands.submit("compiled", "spin_kernel", device, [], lambda: time.sleep(seconds))
 
 
 class musaError(enum.IntEnum):

@@ -11,11 +11,18 @@ def _autoload() -> None:
     """torch's entry point. It comes first, since torch calls it while the import below runs."""
 
 
+import os
 import sys
 
 import torch
 
-from .version import __version__
+from .version import __version__, _since
+
+if not _since("2.9.1"):
+    from ._sim.layout import without_versions_file as _without_versions_file
+
+    __path__ = [_without_versions_file()]
+    __file__ = os.path.join(__path__[0], "__init__.py")
 
 torch.utils.rename_privateuse1_backend("musa")
 
@@ -30,14 +37,13 @@ OutOfMemoryError = torch._C.OutOfMemoryError
 
 _operators.bind_all()
 
-# `_initialized` is copied here once, and so stays False for good.
 from ._sim import collectives as _collectives
 from ._sim import parallel as _parallel
 from .core import amp, mccl, memory, mudnn
 from .core import tensor_types as _tensor_types
+from .core import torch_patches as _torch_patches
 from .core._lazy_init import (
     MusaError,
-    _initialized,
     _is_in_bad_fork,
     _lazy_call,
     _lazy_init,
@@ -95,6 +101,32 @@ from ._dynamo import MusaInterface
 from ._inductor import _init_inductor_backend_registration
 from ._inductor import register_when_needed as _register_inductor
 
+if _since("2.9.1"):
+    from .core import musa as _backend
+
+    torch.backends.musa = _backend
+if _since("2.9.1.post1"):
+    from .core.stream import get_stream_from_external
+if _since("2.11.0.post2"):
+    from .core.device import get_gencode_flags, get_sync_debug_mode, set_sync_debug_mode
+
+    AcceleratorError = torch._C.AcceleratorError
+
+    def __getattr__(name: str) -> bool:
+        if name != "_initialized":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return sys.modules[f"{__name__}.core._lazy_init"]._initialized
+
+else:
+    # It is copied here once, and so stays False for good.
+    from .core._lazy_init import _initialized
+if _since("2.13.0"):
+    from .core.device import _is_compiled
+
+
+def _sleep(cycles: int) -> None:
+    _MUSAC._musa_sleep(cycles)
+
 
 def ipc_collect() -> None:
     """No tensor is ever shared with another process, so there is none to free."""
@@ -110,6 +142,7 @@ torch.random.fork_rng = fork_rng
 torch.backends.mudnn = mudnn
 amp.common._hook_autocast_common()
 register_deserialization()
+_torch_patches.apply()
 set_torch_attributes()
 set_module_attributes()
 set_storage_attributes()

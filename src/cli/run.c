@@ -25,6 +25,7 @@ static const char help[] =
     "\n"
     "Options:\n"
     "  --sim           use the simulated card, which needs no GPU\n"
+    "  --strict        on the simulated card, make races and stray accesses errors\n"
     "  --as-cuda LIST  installed packages that are told \"this is CUDA\", as your own code is,\n"
     "                  separated by commas; 'none' tells nobody, your own code included\n";
 
@@ -88,6 +89,7 @@ static int become(char **program) {
 
 int ada_cli_run(int argc, char **argv) {
     bool sim = false;
+    bool strict = false;
     const char *as_cuda = NULL;
     int next = 1;
     while (next < argc && argv[next][0] == '-' && strncmp(argv[next], "-m", 2) != 0) {
@@ -101,6 +103,8 @@ int ada_cli_run(int argc, char **argv) {
         }
         if (strcmp(option, "--sim") == 0) {
             sim = true;
+        } else if (strcmp(option, "--strict") == 0) {
+            strict = true;
         } else if (strcmp(option, "--as-cuda") == 0) {
             as_cuda = next < argc ? argv[next++] : "";
         } else if (strncmp(option, "--as-cuda=", strlen("--as-cuda=")) == 0) {
@@ -120,7 +124,12 @@ int ada_cli_run(int argc, char **argv) {
         return ada_cli_error(ADA_EXIT_USAGE, "usage",
                              "nothing to run: name a script, -m MODULE or a command");
     }
+    if (strict && !sim && !ada_wants_simulator()) {
+        return ada_cli_error(ADA_EXIT_USAGE, "usage",
+                             "--strict is a check of the simulated card; pass --sim too");
+    }
     if (setenv("TORCHADA_RUN", "1", 1) != 0 || (sim && setenv("TORCHADA_SIM", "1", 1) != 0) ||
+        (strict && setenv("TORCHADA_SIM_STRICT", "1", 1) != 0) ||
         (as_cuda && setenv("TORCHADA_AS_CUDA", as_cuda, 1) != 0) || ada_python_expose() != 0) {
         return ada_cli_cannot_set();
     }

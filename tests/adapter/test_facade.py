@@ -7,7 +7,6 @@ import pytest
 import torch
 
 import torchada
-from support import adapter_restarted
 
 
 def test_names_are_torch_musas_own_objects():
@@ -159,29 +158,5 @@ def test_matmul_settings_are_torch_musas_where_it_has_them(monkeypatch):
     monkeypatch.setattr(torch.backends, "musa", mock.Mock(matmul=theirs), raising=False)
     torch.backends.cuda.matmul.allow_tf32 = True
     assert theirs.allow_tf32 is torch.backends.cuda.matmul.allow_tf32 is True
-    assert not torch._C._get_cublas_allow_tf32()
     assert isinstance(torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction, bool)
-
-
-@pytest.mark.parametrize(
-    ("setting", "off", "on"),
-    [
-        ("torch.backends.cuda.matmul.allow_tf32 = {}", False, True),
-        ("torch.backends.cudnn.allow_tf32 = {}", False, True),
-        ("torch.set_float32_matmul_precision({!r})", "highest", "high"),
-    ],
-)
-def test_cudas_switches_for_tf32_move_torch_musas(setting, off, on):
-    with adapter_restarted():
-        exec(setting.format(off))
-        assert not torch.backends.mudnn.allow_tf32
-        exec(setting.format(on))
-        assert torch.backends.mudnn.allow_tf32
-    torch._C._set_float32_matmul_precision("highest")
-
-
-def test_tf32_stays_off_while_either_switch_is():
-    with adapter_restarted():
-        torch.backends.cuda.matmul.allow_tf32 = False
-        torch.backends.cudnn.allow_tf32 = True
-        assert not torch.backends.mudnn.allow_tf32
+    torch.backends.cuda.matmul.allow_tf32 = False

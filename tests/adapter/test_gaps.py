@@ -14,7 +14,7 @@ GAPS = dict(_C.torch_cuda_gaps())
 API = ROOT.parent / "shared/musa/torch_musa_api.tsv"
 
 # They are bound to torch_musa's on a card. The simulator does not have them.
-ONLY_ON_A_CARD = {"change_current_allocator", "current_blas_handle", "memory_snapshot"}
+ONLY_ON_A_CARD = {"change_current_allocator", "current_blas_handle"}
 
 # They are not torch_musa's objects, and have tests in this folder.
 OURS = {

@@ -21,10 +21,10 @@ CUDA_NAMES = [
 
 @pytest.fixture
 def mcc(package, tmp_path):
-    def call(text, *options, name="k.mu"):
+    def call(text, *options, name="k.mu", **env):
         write(tmp_path / name, text)
         program = package / "_sim/sdk/bin/mcc"
-        return run(program, name, *options, env={"LC_ALL": "C"}, cwd=tmp_path, check=False)
+        return run(program, name, *options, env={"LC_ALL": "C", **env}, cwd=tmp_path, check=False)
 
     return call
 
@@ -70,6 +70,62 @@ def test_a_kernel_for_another_card_does_not_run(mcc, tmp_path):
     assert run(tmp_path / "a.out").stdout == "musaErrorNoKernelImageForDevice\n"
     assert mcc(program, "--offload-arch=mp_31", "--offload-arch=mp_22", "-lmusart").returncode == 0
     assert run(tmp_path / "a.out").stdout == "ran on 310, musaSuccess\n"
+
+
+WARPS = """
+    __global__ void probe(int *found) {
+        const int other = __shfl_sync(~0u, (int)threadIdx.x, 33);
+        if (threadIdx.x == 0) found[1] = other;
+        if (threadIdx.x % warpSize == 0) atomicAdd(found + 2, 32);
+    }
+    int main() {
+        int *found;
+        musaMallocHost(&found, 12);
+        found[2] = 0;
+        probe<<<1, 256>>>(found);
+        musaDeviceSynchronize();
+        printf("%d %d %d %d", __MUSA_ARCH__, warpSize, found[1], found[2]);
+    }
+"""
+
+
+@pytest.mark.parametrize("card, answer", [("S5000", "310 32 1 256"), ("S4000", "220 128 1 64")])
+def test_warps_are_as_wide_as_the_cards_and_shuffles_are_32_wide(mcc, tmp_path, card, answer):
+    assert mcc(WARPS, "-lmusart", TORCHADA_SIM_CARD=card).returncode == 0
+    assert run(tmp_path / "a.out", env={"TORCHADA_SIM_CARD": card}).stdout == answer
+
+
+def test_musainfo_marks_each_limit_that_has_no_source(package):
+    text = run(package / "_sim/sdk/bin/musaInfo", env={"TORCHADA_SIM_CARD": "S4000"}).stdout
+    assert "warpSize: 128\n" in text and "multiProcessorCount: 64 (assumed)\n" in text
+
+
+OVERFLOW = """
+    __global__ void fill(int *items) { items[threadIdx.x] = 1; }
+    int main(int count, char **) {
+        int *items;
+        musaMalloc(&items, 8);
+        fill<<<1, count + 1>>>(items);
+        return musaDeviceSynchronize() != musaSuccess;
+    }
+"""
+
+
+@pytest.mark.parametrize(
+    "options", ["-O0 -g", "-O3 -fPIC -flto", "-O2 -std=c++14 -no-pie -fno-pic"]
+)
+def test_one_build_runs_with_the_strict_checks_and_without(mcc, tmp_path, options):
+    assert mcc(OVERFLOW, "-lmusart", *options.split()).stderr == ""
+    strict = {"TORCHADA_SIM_STRICT": "1"}
+    assert run(tmp_path / "a.out").stderr == run(tmp_path / "a.out", env=strict).stderr == ""
+    result = run(tmp_path / "a.out", "too far", env=strict, check=False)
+    assert result.returncode == 1 and "kernel fill writes 4 bytes at byte 8 of 8" in result.stderr
+
+
+def test_a_kernel_that_was_built_without_the_checks_does_not_pass_them(mcc, tmp_path):
+    mcc(OVERFLOW, "-lmusart", "-fno-sim-checks")
+    result = run(tmp_path / "a.out", env={"TORCHADA_SIM_STRICT": "1"}, check=False)
+    assert result.returncode == 1 and "[sim-unchecked]" in result.stderr
 
 
 def test_native_sources_get_the_vendors_few_aliases_from_our_include_folder(mcc, package):

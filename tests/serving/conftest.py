@@ -1,16 +1,12 @@
 """These tests run as CUDA code does after `import torchada`, on the simulated card."""
 
 import contextlib
-import os
-from unittest import mock
 
 import pytest
 
 from support import ROOT, load_simulator
 
-# test_releases.py runs some of these files again, on each older release.
-with mock.patch.dict(os.environ, TORCHADA_SIM_VERSION=os.environ.get("TESTED_RELEASE", "")):
-    load_simulator()
+load_simulator()
 
 
 @pytest.fixture(autouse=True)
@@ -26,10 +22,12 @@ def capture():
     """
     import torch
 
-    def record(function, pool=None):
+    stream = torch.musa.Stream()
+
+    def record(function, pool=None, mode="global"):
         graph = torch.musa.MUSAGraph()
-        with torch.musa.stream(torch.musa.Stream()):
-            graph.capture_begin(pool)
+        with torch.musa.stream(stream):
+            graph.capture_begin(pool, mode)
             try:
                 result = function()
             except BaseException:

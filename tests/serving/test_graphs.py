@@ -111,18 +111,20 @@ def test_a_stream_that_waits_for_a_capture_is_part_of_it_until_it_ends(capture):
 def test_a_stream_that_has_not_joined_a_capture_runs_and_can_be_waited_for(capture):
     x, other = torch.ones(2, device="cuda"), torch.cuda.Stream()
 
+    torch.cuda.synchronize()
+
     def work_on_both():
         with torch.cuda.stream(other):
             x.add_(1)
         other.synchronize()
         return x * 10
 
-    graph, result = capture(work_on_both)
+    graph, result = capture(work_on_both, mode="relaxed")
     graph.replay()
     assert (x.tolist(), result.tolist()) == ([2, 2], [20, 20])
 
 
-def test_inputs_need_not_be_valid_until_the_replay(capture, capfd):
+def test_inputs_need_not_be_valid_until_the_replay(capture):
     table = torch.arange(4.0, device="cuda")
     index, divisor = torch.tensor([9], device="cuda"), torch.tensor([0], device="cuda")
     graph, result = capture(lambda: table[index // divisor])
@@ -130,9 +132,8 @@ def test_inputs_need_not_be_valid_until_the_replay(capture, capfd):
     graph.replay()
     assert result.item() == 3
     index.fill_(99)
-    with pytest.raises(RuntimeError, match="MUSA error"):
+    with pytest.raises(RuntimeError, match=r"MUSA error.*aten::index failed.*out of bounds"):
         graph.replay()
-    assert "out of bounds" in capfd.readouterr().err
 
 
 def test_pinned_copies_replay_in_any_mode(capture):
@@ -144,6 +145,7 @@ def test_pinned_copies_replay_in_any_mode(capture):
     source.fill_(4)
     with torch.autocast("cpu"):
         graph.replay()
+    torch.cuda.synchronize()
     assert target.tolist() == [8, 8]
 
 

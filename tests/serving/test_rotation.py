@@ -24,6 +24,7 @@ def no_other_graphs():
 def counters(capture, count):
     """Graph i adds i + 1 to total i."""
     totals = torch.zeros(count, dtype=torch.int64, device="cuda")
+    torch.cuda.synchronize()
     return totals, [capture(lambda i=i: totals[i].add_(i + 1))[0] for i in range(count)]
 
 
@@ -38,6 +39,7 @@ def replay_five_thousand(capture, threads):
                     graphs[index].replay()
 
         list(pool.map(replay, range(threads)))
+    torch.cuda.synchronize()
     expected = torch.bincount(torch.tensor(order), minlength=5000) * torch.arange(1, 5001)
     assert totals.cpu().equal(expected)
     return stats()

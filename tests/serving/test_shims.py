@@ -199,7 +199,7 @@ def test_isfinite_takes_integers_and_compiles():
 def test_half_products_accumulate_into_float32(product, batch, dtype, capture, adapter_off):
     a, b = (torch.randn(*batch, *shape).to("cuda", dtype) for shape in ((3, 64), (64, 5)))
     expected = product(a.cpu().float(), b.cpu().float())
-    with adapter_off(), fault_below("2.11.0.post1", "no matrix product with out_dtype"):
+    with adapter_off(), fault_below("2.9.1", "Could not run"):
         assert product(a, b, out_dtype=torch.float32).cpu().equal(expected) == (RELEASE >= "2.13.0")
     graph, captured = capture(lambda: product(a, b, out_dtype=torch.float32))
     graph.replay()
@@ -215,6 +215,7 @@ def test_half_products_accumulate_into_float32(product, batch, dtype, capture, a
         product(a, b, out_dtype=torch.float32, out=out.int())
 
 
+@pytest.mark.skipif(RELEASE < "2.9.1", reason="this release has no kernel to probe")
 def test_the_probe_trusts_only_a_kernel_that_works(adapter_off):
     from torchada.patches.serving.operators import _WideningProduct
 

@@ -1,5 +1,6 @@
 """Compiling the glue, the simulator's variables, and a clean exit."""
 
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, SIM, python, run
+from support import ROOT, SIM, python, run, write
 from torch_musa._sim import cache, glue
 
 
@@ -51,6 +52,50 @@ def test_a_failed_compile_says_why_and_leaves_nothing(empty_cache, monkeypatch, 
         glue.load()
     assert "compiling the simulated card" in capsys.readouterr().err
     assert [path.suffix for path in (empty_cache / "sim").iterdir()] == [".lock"]
+
+
+def test_a_library_that_was_cut_short_is_compiled_again(monkeypatch, tmp_path):
+    name = f"sim/glue-{glue._fingerprint()}.so"
+    whole = (cache.cache_dir() / name).read_bytes()
+    monkeypatch.setenv("TORCHADA_CACHE_DIR", str(tmp_path))
+    write(tmp_path / name, "").write_bytes(whole[: len(whole) // 2])
+    monkeypatch.setattr(glue, "_compile", lambda output: output.write_bytes(whole))
+    monkeypatch.setattr(glue.ctypes, "CDLL", lambda path: None)
+    glue.load()
+    assert (tmp_path / name).read_bytes() == whole
+
+
+def test_the_glue_is_compiled_again_when_any_header_that_it_reads_changes(monkeypatch, tmp_path):
+    sdk = shutil.copytree(glue.SDK / "include", tmp_path / "include").parent
+    monkeypatch.setattr(glue, "SDK", sdk)
+    keys = {glue._fingerprint()}
+    for name in ("musa_graph_api.h", "sim/command.h"):
+        with (sdk / "include" / name).open("a") as header:
+            header.write("\n")
+        keys.add(glue._fingerprint())
+    assert len(keys) == 3
+
+
+def test_the_allocators_variables_an_s4000_and_an_exit_with_a_live_graph():
+    code = """
+        import torch
+        card, x = torch.musa.get_device_properties(), torch.ones(1, device="musa")
+        assert (card.major, card.minor, card.warp_size) == (2, 2, 128)
+        assert torch.musa.get_per_process_memory_fraction() == 0.5
+        assert torch.backends.musa.matmul.allow_tf32
+        torch.empty(1 << 20, device="musa")
+        assert torch.musa.memory_reserved() == 512
+        torch.graph = torch.musa.MUSAGraph()
+        with torch.musa.graph(torch.graph):
+            torch.musa._sleep(1)
+    """
+    env = {
+        "TORCHADA_SIM_CARD": "S4000",
+        "PYTORCH_ALLOC_CONF": "per_process_memory_fraction:0.5",
+        "PYTORCH_NO_MUSA_MEMORY_CACHING": "1",
+        "TORCH_ALLOW_TF32_MUBLAS_OVERRIDE": "1",
+    }
+    assert python(code, env=SIM | env).stderr == ""
 
 
 def test_a_cache_that_cannot_be_written_is_a_clear_error(empty_cache):

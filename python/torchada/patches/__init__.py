@@ -20,6 +20,7 @@ _CONCERNS = (
     "distributed",
     "dispatch",
     "backends",
+    "tf32",
     "profiler",
     "compiler",
     "notices",

@@ -1,4 +1,4 @@
-"""torch.backends.cuda, and the switches for TF32."""
+"""torch.backends.cuda."""
 
 import contextlib
 from collections.abc import Callable
@@ -17,13 +17,13 @@ def _built() -> bool:
     return True
 
 
-def _musa_matmul() -> Any:
+def musa_matmul() -> Any:
     """Only later releases of torch_musa have matmul settings of their own."""
     return getattr(getattr(torch.backends, "musa", None), "matmul", None)
 
 
 def _get(original: Callable[..., Any], self: Any, name: str) -> Any:
-    for read in (lambda: getattr(_musa_matmul(), name), lambda: original(self, name)):
+    for read in (lambda: getattr(musa_matmul(), name), lambda: original(self, name)):
         try:
             return read()
         except _UNKNOWN:
@@ -34,10 +34,13 @@ def _get(original: Callable[..., Any], self: Any, name: str) -> Any:
 
 
 def _set(original: Callable[..., Any], self: Any, name: str, value: Any) -> None:
-    for write, owner in ((setattr, _musa_matmul()), (original, self)):
+    taken = False
+    for write, owner in ((original, self), (setattr, musa_matmul())):
         with contextlib.suppress(*_UNKNOWN):
             write(owner, name, value)
-            return
+            taken = True
+    if taken:
+        return
     if name != "fp32_precision":
         raise AttributeError(f"torch.backends.cuda.matmul has no attribute {name!r}")
     torch.set_float32_matmul_precision({"ieee": "highest", "tf32": "high"}.get(value, value))
@@ -49,30 +52,3 @@ def backends(changes: Changes) -> None:
     settings = type(torch.backends.cuda.matmul)
     changes.wrap(settings, "__getattr__", _get)
     changes.wrap(settings, "__setattr__", _set)
-
-
-@patch("TF32", "torch_musa has a switch of its own, which is on even if CUDA's are turned off.")
-def tf32(changes: Changes) -> None:
-    asked: dict[str, bool] = {}
-
-    def ask(family: str, allowed: bool) -> None:
-        """The one switch serves both families, so it is on only if neither was refused."""
-        if family == "convolution" or _musa_matmul() is None:
-            asked[family] = allowed
-            torch.backends.mudnn.allow_tf32 = all(asked.values())
-
-    def follow(family: str) -> Callable[..., None]:
-        def assign(original: Callable[..., None], self: Any, name: str, value: Any) -> None:
-            original(self, name, value)
-            if name == "allow_tf32" or (name == "fp32_precision" and value != "none"):
-                ask(family, value not in (False, "ieee", "highest"))
-
-        return assign
-
-    def set_precision(original: Callable[[str], None], precision: str) -> None:
-        original(precision)
-        ask("matmul", precision != "highest")
-
-    changes.wrap(type(torch.backends.cuda.matmul), "__setattr__", follow("matmul"))
-    changes.wrap(type(torch.backends.cudnn), "__setattr__", follow("convolution"))
-    changes.wrap(torch, "set_float32_matmul_precision", set_precision)

@@ -51,7 +51,7 @@ def _cudart() -> types.ModuleType:
 def _stand_ins() -> dict[str, Any]:
     return {
         "cudart": _cudart,
-        "get_gencode_flags": lambda: "",
+        "get_gencode_flags": lambda: "",  # torch_musa's are no options of nvcc
         "get_stream_from_external": lambda data_ptr, device=None: torch_musa.ExternalStream(
             data_ptr, device
         ),
@@ -87,7 +87,7 @@ def unbound_functions() -> list[str]:
 @patch("torch.cuda extras", "Names that torch_musa lacks get a stand-in, or an error that says so.")
 def extras(changes: Changes) -> None:
     for name, value in _stand_ins().items():
-        if not hasattr(torch_musa, name):
+        if name == "get_gencode_flags" or not hasattr(torch_musa, name):
             bind(changes, name, value)
     reasons = dict(_C.torch_cuda_gaps())
     absent = f"has no counterpart in torch_musa {torch_musa.__version__}"

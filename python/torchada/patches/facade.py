@@ -3,6 +3,7 @@
 import functools
 import inspect
 import os
+import pickle
 import types
 import warnings
 from typing import Any
@@ -11,6 +12,7 @@ import torch
 
 import torch_musa
 
+from .._atomic import replacing
 from .changes import Changes
 from .registry import patch
 
@@ -19,16 +21,26 @@ _HOMES = (torch.cuda, torch.cuda.memory, torch.cuda.random, torch.cuda.streams, 
 
 _PRIVATE_NAMES = (
     "_DeviceGuard",
-    "_dump_snapshot",
     "_exchange_device",
     "_is_in_bad_fork",
     "_lazy_call",
     "_lazy_init",
     "_maybe_exchange_device",
-    "_record_memory_history",
-    "_set_allocator_settings",
     "_set_stream_by_id",
     "_sleep",
+)
+
+# Later releases have these only in their `memory` module.
+_PRIVATE_MEMORY_NAMES = (
+    "_dump_snapshot",
+    "_get_current_allocator",
+    "_get_memory_metadata",
+    "_record_memory_history",
+    "_save_memory_usage",
+    "_save_segment_usage",
+    "_set_allocator_settings",
+    "_set_memory_metadata",
+    "_snapshot",
 )
 
 _LEFT_ALONE = {
@@ -76,6 +88,11 @@ def _current_device_properties(device: Any = None) -> Any:
     return torch_musa.get_device_properties(device)
 
 
+def _dump_snapshot(filename: str = "dump_snapshot.pickle") -> None:
+    with replacing(os.fspath(filename)) as draft, open(draft, "wb") as file:
+        pickle.dump(torch_musa.memory._snapshot(), file)
+
+
 @patch("torch.cuda", "Its names for devices, streams, events, memory and seeds are torch_musa's.")
 def facade(changes: Changes) -> None:
     twins = {
@@ -86,6 +103,10 @@ def facade(changes: Changes) -> None:
     for musa_name, name in twins.items():
         if hasattr(torch_musa, musa_name):
             bind(changes, name, getattr(torch_musa, musa_name))
+    changes.add(torch_musa.memory, "_dump_snapshot", _dump_snapshot)
+    for name in _PRIVATE_MEMORY_NAMES:
+        if hasattr(torch_musa.memory, name):
+            bind(changes, name, getattr(torch_musa.memory, name))
     # CUDA's argument is optional, and torch_musa 2.7.1's is not.
     if not getattr(torch_musa.get_device_properties, "__defaults__", None):
         bind(changes, "get_device_properties", _current_device_properties)
@@ -113,7 +134,8 @@ def start_up(changes: Changes) -> None:
     def on_start() -> None:
         if not pending:
             return
-        changes.set(torch_musa, "_initialized", True)
+        if "_initialized" in vars(torch_musa):  # from 2.11.0.post2 it is looked up afresh
+            changes.set(torch_musa, "_initialized", True)
         # CUDA reads the variable only now, so scripts set it after importing torch.
         if (wanted := os.environ.get("CUDA_VISIBLE_DEVICES")) != visible:
             warnings.warn(

@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import functools
+import json
 import os
 import platform
 import re
@@ -49,9 +50,22 @@ def _standard() -> str:
     return "-std=c++20" if b"-std=c++20" in builder.read_bytes() else "-std=c++17"
 
 
+def _version_macros() -> list[str]:
+    """torch_musa's headers match its libraries only under these. 2.7.1 has no such file."""
+    import torch_musa
+
+    file = Path(torch_musa.__file__).parent / "share/musa_versions.json"
+    versions = json.loads(file.read_bytes()) if file.is_file() else {}
+    by_version = "1" if int(versions.pop("MUDNN_VERSION", 0)) >= 3300 else "0"
+    c_api = versions and os.environ.get("USE_MUDNN_C_API", by_version) == "1"
+    macros = [f"-D{name}={int(value)}" for name, value in versions.items()]
+    return ["-DTORCH_MUSA_USE_MUDNN_C_API", *macros] if c_api else macros
+
+
 def with_defaults(flags: Sequence[str], *, native: bool) -> list[str]:
     """Adds what torch_musa's builder adds, unless `flags` decide otherwise."""
     added = ["-fPIC", f"-D_GLIBCXX_USE_CXX11_ABI={int(torch._C._GLIBCXX_USE_CXX11_ABI)}"]
+    added += _version_macros()
     # Before pybind11 3, torch had to tell an extension which build of it to pose as.
     for name in ("COMPILER_TYPE", "STDLIB", "BUILD_ABI"):
         if value := getattr(torch._C, f"_PYBIND11_{name}", None):

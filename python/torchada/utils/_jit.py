@@ -113,7 +113,7 @@ def compile_and_load(
         *([] if is_standalone else ["-shared"]),
         *_words(extra_ldflags),
         *_driver.prefixed("-L", _paths.link_folders([])),
-        *_driver.prefixed("-l", [*libraries, *(["musa_python", "musart"] if on_device else [])]),
+        *_driver.prefixed("-l", [*libraries, *(_paths.musa_libraries() if on_device else [])]),
         *_paths.run_paths(),
         *("-o", str(library)),
     )

@@ -27,6 +27,14 @@ def device_libraries() -> list[str]:
     return paths
 
 
+def musa_libraries() -> list[str]:
+    """Those of torch_musa's libraries that this release has, and the runtime."""
+    names = ("musa_python", "torch_musa", "musa_kernels")
+    folders = device_libraries()
+    found = [name for name in names if any(Path(at, f"lib{name}.so").exists() for at in folders)]
+    return [*(found or names[:1]), "musart"]
+
+
 def link_folders(given: list[str]) -> list[str]:
     """Our linker scripts come first, so that -lcudart never finds NVIDIA's."""
     return [str(TOOLKIT / "lib64"), *map(os.fspath, given), *device_libraries()]

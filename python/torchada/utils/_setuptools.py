@@ -23,7 +23,7 @@ def make_extension(name: str, sources: Sequence[str], *args: Any, **kwargs: Any)
         language="c++",
         include_dirs=[*map(os.fspath, given("include_dirs")), *_paths.device_includes()],
         library_dirs=_paths.link_folders(given("library_dirs")),
-        libraries=[*libraries, *python, "musa_python", "musart"],
+        libraries=[*libraries, *python, *_paths.musa_libraries()],
         extra_link_args=[*given("extra_link_args"), *_paths.run_paths("$ORIGIN/lib")],
     )
     device_libraries = kwargs.pop("dlink_libraries", None) or ()

@@ -18,6 +18,7 @@ typedef enum musaStreamCaptureStatus {
 
 musaError_t musaStreamBeginCapture(musaStream_t stream, musaStreamCaptureMode mode);
 musaError_t musaStreamEndCapture(musaStream_t stream, musaGraph_t *graph);
+musaError_t musaThreadExchangeStreamCaptureMode(musaStreamCaptureMode *mode);
 musaError_t musaStreamIsCapturing(musaStream_t stream, musaStreamCaptureStatus *status);
 /* The graph and its nodes are not on show during a capture: those arguments must be NULL. */
 musaError_t musaStreamGetCaptureInfo_v2(musaStream_t stream, musaStreamCaptureStatus *status,
@@ -37,13 +38,9 @@ musaError_t musaGraphLaunch(musaGraphExec_t executable, musaStream_t stream);
 /* Refuses an executable that is running. */
 musaError_t musaGraphExecDestroy(musaGraphExec_t executable);
 
-/* The simulator's own: has `run(work)` executed in the stream's order. `release(work)` is called
- * once the work can no longer run, even if this fails. In a capture the work is kept, and runs at
- * each launch of the graph. */
+/* The simulator's own: short forms of what sim/command.h has, for work with no name. */
 musaError_t ada_sim_submit(musaStream_t stream, musaError_t (*run)(void *work), void *work,
                            void (*release)(void *work));
-
-/* The simulator's own: the host waits for the stream. That fails in a capture, and spoils it. */
 musaError_t ada_sim_host_wait(musaStream_t stream);
-/* The simulator's own: how often the calling thread has waited so. */
+/* The simulator's own: how often the calling thread has waited for a stream or a device. */
 unsigned long long ada_sim_host_waits(void);

@@ -17,29 +17,35 @@ extern "C" {
 
 #define MUSART_VERSION 50200
 
-#define MUSART_ERRORS(X)                                                                          \
-    X(musaSuccess, 0, "no error")                                                                 \
-    X(musaErrorInvalidValue, 1, "invalid argument")                                               \
-    X(musaErrorMemoryAllocation, 2, "out of memory")                                              \
-    X(musaErrorInitializationError, 3, "initialization error")                                    \
-    X(musaErrorInvalidConfiguration, 9, "invalid configuration argument")                         \
-    X(musaErrorInvalidMemcpyDirection, 21, "invalid copy direction for memcpy")                   \
-    X(musaErrorMissingConfiguration, 52, "__global__ function call is not configured")            \
-    X(musaErrorInvalidDeviceFunction, 98, "invalid device function")                              \
-    X(musaErrorNoDevice, 100, "no MUSA-capable device is detected")                               \
-    X(musaErrorInvalidDevice, 101, "invalid device ordinal")                                      \
-    X(musaErrorNoKernelImageForDevice, 209, "no kernel image is available for the device")        \
-    X(musaErrorInvalidResourceHandle, 400, "invalid resource handle")                             \
-    X(musaErrorIllegalState, 401, "the operation cannot be performed in the present state")       \
-    X(musaErrorNotReady, 600, "device not ready")                                                 \
-    X(musaErrorLaunchTimeout, 702, "the launch timed out and was terminated")                     \
-    X(musaErrorHostMemoryAlreadyRegistered, 712, "host memory is already mapped")                 \
-    X(musaErrorHostMemoryNotRegistered, 713, "host memory is not registered")                     \
-    X(musaErrorLaunchFailure, 719, "unspecified launch failure")                                  \
-    X(musaErrorNotSupported, 801, "operation not supported")                                      \
-    X(musaErrorStreamCaptureUnsupported, 900, "operation not permitted when stream is capturing") \
-    X(musaErrorStreamCaptureInvalidated, 901,                                                     \
-      "operation failed due to an earlier error in capture")                                      \
+#define MUSART_ERRORS(X)                                                                           \
+    X(musaSuccess, 0, "no error")                                                                  \
+    X(musaErrorInvalidValue, 1, "invalid argument")                                                \
+    X(musaErrorMemoryAllocation, 2, "out of memory")                                               \
+    X(musaErrorInitializationError, 3, "initialization error")                                     \
+    X(musaErrorInvalidConfiguration, 9, "invalid configuration argument")                          \
+    X(musaErrorInvalidMemcpyDirection, 21, "invalid copy direction for memcpy")                    \
+    X(musaErrorMissingConfiguration, 52, "__global__ function call is not configured")             \
+    X(musaErrorInvalidDeviceFunction, 98, "invalid device function")                               \
+    X(musaErrorNoDevice, 100, "no MUSA-capable device is detected")                                \
+    X(musaErrorInvalidDevice, 101, "invalid device ordinal")                                       \
+    X(musaErrorNoKernelImageForDevice, 209, "no kernel image is available for the device")         \
+    X(musaErrorInvalidResourceHandle, 400, "invalid resource handle")                              \
+    X(musaErrorIllegalState, 401, "the operation cannot be performed in the present state")        \
+    X(musaErrorNotReady, 600, "device not ready")                                                  \
+    X(musaErrorIllegalAddress, 700, "an illegal memory access was encountered")                    \
+    X(musaErrorLaunchTimeout, 702, "the launch timed out and was terminated")                      \
+    X(musaErrorHostMemoryAlreadyRegistered, 712, "host memory is already mapped")                  \
+    X(musaErrorHostMemoryNotRegistered, 713, "host memory is not registered")                      \
+    X(musaErrorLaunchFailure, 719, "unspecified launch failure")                                   \
+    X(musaErrorNotSupported, 801, "operation not supported")                                       \
+    X(musaErrorStreamCaptureUnsupported, 900, "operation not permitted when stream is capturing")  \
+    X(musaErrorStreamCaptureInvalidated, 901,                                                      \
+      "operation failed due to an earlier error in capture")                                       \
+    X(musaErrorStreamCaptureMerge, 902, "operation would merge separate captures")                 \
+    X(musaErrorStreamCaptureUnmatched, 903, "the capture did not begin on this stream")            \
+    X(musaErrorStreamCaptureUnjoined, 904, "capturing stream has unjoined work")                   \
+    X(musaErrorStreamCaptureImplicit, 906, "the default stream would wait for a capturing stream") \
+    X(musaErrorStreamCaptureWrongThread, 908, "the capture began on another thread")               \
     X(musaErrorUnknown, 999, "unknown error")
 
 typedef enum musaError {
@@ -49,11 +55,17 @@ typedef enum musaError {
 } musaError_t;
 
 const char *musaGetErrorName(musaError_t error);
+/* Where the simulator knows the cause, such as what spoiled a capture, the text ends with it, and
+ * is good until the thread's next call. */
 const char *musaGetErrorString(musaError_t error);
 musaError_t musaGetLastError(void);
 musaError_t musaPeekAtLastError(void);
 
 /* Devices */
+
+typedef struct MUuuid_st {
+    char bytes[16];
+} musaUUID_t;
 
 typedef struct musaDeviceProp {
     char name[256];
@@ -71,6 +83,17 @@ typedef struct musaDeviceProp {
     int maxThreadsPerMultiProcessor;
     int maxThreadsDim[3];
     int maxGridSize[3];
+    size_t totalConstMem;
+    int regsPerBlock;
+    int regsPerMultiprocessor;
+    int l2CacheSize;
+    int clockRate;
+    int memoryClockRate;
+    int memoryBusWidth;
+    int pciDomainID;
+    int pciBusID;
+    int pciDeviceID;
+    musaUUID_t uuid;
 } musaDeviceProp;
 
 typedef enum musaDeviceAttr {
@@ -94,7 +117,10 @@ musaError_t musaRuntimeGetVersion(int *version);
 musaError_t musaGetDeviceCount(int *count);
 musaError_t musaGetDevice(int *device);
 musaError_t musaSetDevice(int device);
-musaError_t musaGetDeviceProperties(musaDeviceProp *properties, int device);
+/* The symbol without the suffix fills the fields up to maxGridSize, for callers that know no more.
+ */
+musaError_t musaGetDeviceProperties(musaDeviceProp *properties,
+                                    int device) __asm__("musaGetDeviceProperties_v2");
 musaError_t musaDeviceGetAttribute(int *value, musaDeviceAttr attribute, int device);
 musaError_t musaFuncSetAttribute(const void *kernel, musaFuncAttribute attribute, int value);
 musaError_t musaDeviceCanAccessPeer(int *can, int device, int peer);

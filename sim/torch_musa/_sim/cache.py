@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,25 +16,28 @@ def cache_dir() -> Path:
     return Path(base, "torchada")
 
 
-def build_once(name: str, build: Callable[[Path], None]) -> Path:
-    """Returns the cache's entry `name`. If there is none, `build` makes it at the path it is given.
+def build_once(
+    name: str, build: Callable[[Path], None], is_whole: Callable[[Path], bool] = Path.exists
+) -> Path:
+    """Returns the cache's entry `name`. Unless it is whole, `build` makes it at the path it is given.
 
     The lock dies with its process, and the entry appears whole or not at all.
     """
     target = cache_dir() / "sim" / name
-    if target.exists():
+    if is_whole(target):
         return target
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with open(f"{target}.lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if not target.exists():
+            if not is_whole(target):
                 # A compiler can outlive a killed parent, so no two builds share this path.
                 partial = Path(f"{target}.{os.getpid()}.partial")
                 try:
                     build(partial)
                     partial.replace(target)
                 finally:
+                    shutil.rmtree(partial, ignore_errors=True)
                     partial.unlink(missing_ok=True)
     except OSError as error:
         raise RuntimeError(

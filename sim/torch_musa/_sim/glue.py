@@ -31,7 +31,7 @@ def _fingerprint() -> str:
     built_torch = (torch.__version__, torch.version.git_version, os.uname().machine)
     size = (_TORCH / "lib/libtorch_cpu.so").stat().st_size
     digest = hashlib.sha256(repr((built_torch, size, _FLAGS)).encode())
-    for source in sorted([*_SOURCES.glob("*/*"), SDK / "include/musa_runtime_api.h"]):
+    for source in sorted([*_SOURCES.rglob("*.[hc]*"), *SDK.rglob("*.h")]):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 
@@ -52,10 +52,17 @@ def _compile(output: Path) -> None:
     command = [
         *_compiler(),
         *_FLAGS,
-        *("-isystem", str(TORCH_HEADERS), "-I", str(SDK / "include")),
+        *(
+            "-isystem",
+            str(TORCH_HEADERS),
+            "-isystem",
+            str(TORCH_HEADERS / "kineto"),
+            "-I",
+            str(SDK / "include"),
+        ),
         *(str(_SOURCES / "glue/glue.cpp"), "-o", str(output)),
         *(f"-L{folder}/lib" for folder in (_TORCH, SDK, PACKAGE)),
-        *("-lc10", "-ltorch_cpu", "-lmusart", "-lmusa_core", "-pthread"),
+        *("-lc10", "-ltorch_cpu", "-lmusart", "-lmusa_python", "-pthread"),
     ]
     print(
         f"torchada: compiling the simulated card for torch {torch.__version__} "
@@ -68,13 +75,21 @@ def _compile(output: Path) -> None:
         raise RuntimeError(
             f"the simulated card did not compile:\n{shlex.join(command)}\n{result.stderr[-4000:]}"
         )
+    with output.open("ab") as library:
+        library.write(hashlib.sha256(output.read_bytes()).digest())
+
+
+def _is_whole(library: Path) -> bool:
+    """A library ends with its own digest: loading one that was cut short kills the process."""
+    content = library.read_bytes() if library.is_file() else b""
+    return hashlib.sha256(content[:-32]).digest() == content[-32:]
 
 
 def load() -> None:
     """Registers the backend with torch, and the operators in `torch.ops._musa_sim`."""
     if torch.__version__ < (2, 9):
         raise RuntimeError(f"the simulated card needs torch 2.9 or later, not {torch.__version__}")
-    library = build_once(f"glue-{_fingerprint()}.so", _compile)
+    library = build_once(f"glue-{_fingerprint()}.so", _compile, _is_whole)
     try:
         ctypes.CDLL(str(library))
     except OSError as error:

@@ -1,16 +1,20 @@
 """The graph class of torch_musa's C extension. Its runtime calls are in csrc/core/graph.c."""
 
 import os
+import sys
 import warnings
+from collections.abc import Callable
 from ctypes import Structure, byref, c_int, c_size_t, c_ulonglong, c_void_p
 
+import torch
+
+from ..version import _since
 from . import pools, runtime
 from .pools import PoolHandle, core
-from .releases import before
 from .runtime import check, musart, result_of
 
 _MODES = ("global", "thread_local", "relaxed")
-_OLD = before("2.11.0.post1")
+_OLD = not _since("2.9.1.post1")
 _debugging = False
 
 
@@ -53,9 +57,9 @@ class _MUSAGraph:
         self._recording = self._captured = False
         self._keeps = keep_graph
 
-    def __del__(self) -> None:
-        # At exit the module may be gone, and a forked child has no device.
-        if musart and not musart.musaGetDeviceCount(byref(c_int())):
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        # At exit the modules may be gone, and a forked child has no device.
+        if not is_finalizing() and not musart.musaGetDeviceCount(byref(c_int())):
             _MUSAGraph.reset(self)
 
     def capture_begin(self, pool: PoolHandle | None, capture_error_mode: str) -> None:
@@ -138,6 +142,9 @@ class _MUSAGraph:
                 _require(self._keeps, "instantiate() is only for a graph with keep_graph=True.")
                 check(core.ada_core_graph_destroy_executable(self._self))
             check(core.ada_core_graph_instantiate(self._self))
+
+        def register_generator_state(self, generator: torch.Generator) -> None:
+            torch.ops._musa_sim.allow_capture(generator)
 
         def raw_musa_graph(self) -> int:
             _require(self._keeps and self._state.graph, "It needs keep_graph=True, and a capture.")

@@ -7,11 +7,11 @@ stands before torch's own on the include path.
 import functools
 import hashlib
 import re
-import shutil
 from pathlib import Path
 
 import torch
 
+from ..version import _since
 from .cache import build_once
 from .glue import TORCH_HEADERS
 
@@ -27,6 +27,9 @@ _HEADERS = """
     torch/headeronly/util/BFloat16.h torch/headeronly/util/Half.h
 """
 
+# From 2.11.0, a project has to define USE_MUSA to get the stable ABI's streams.
+_STREAM_GUARD = "#ifdef USE_MUSA" if _since("2.11.0") else "#if 1"
+
 _RENAMES = (
     (r"\b(ATen|native|c10)/cuda/", r"\1/musa/"),
     (r"\.cuh\b", ".muh"),
@@ -35,7 +38,7 @@ _RENAMES = (
     (r"\b(at::|c10::|namespace )cuda\b", r"\1musa"),
     (r"\b__CUDA(CC|_ARCH)__", r"__MUSA\1__"),
     (r"\b__nv_bfloat16", "__mt_bfloat16"),
-    (r"#ifdef USE_CUDA(?=\s+struct CUDAGuardOpaque)", "#if 1"),
+    (r"#ifdef USE_CUDA(?=\s+struct CUDAGuardOpaque)", _STREAM_GUARD),
     (r"\b(aoti_torch_get_current)_cuda_stream", r"\1_musa_stream"),
     # torch_musa's patches to torch add this method.
     (
@@ -62,17 +65,14 @@ def _generate(folder: Path) -> None:
     for name in _HEADERS.split():
         if (TORCH_HEADERS / name).exists():
             files[_port(name)] = _port((TORCH_HEADERS / name).read_text(encoding="utf-8"))
-    try:
-        for name, text in files.items():
-            (folder / "include" / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / "include" / name).write_text(text, encoding="utf-8")
-    except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
+    for name, text in files.items():
+        (folder / "include" / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "include" / name).write_text(text, encoding="utf-8")
 
 
 @functools.cache
 def generated_include() -> Path:
-    made_from = repr((torch.__version__, torch.version.git_version, Path(__file__).read_bytes()))
+    built_torch = torch.__version__, torch.version.git_version
+    made_from = repr((built_torch, _STREAM_GUARD, Path(__file__).read_bytes()))
     key = hashlib.sha256(made_from.encode()).hexdigest()[:16]
     return build_once(f"generated_cuda_compatible-{key}", _generate) / "include"

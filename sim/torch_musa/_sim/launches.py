@@ -1,12 +1,8 @@
 """Tells a test whether compiled kernels ran."""
 
-from ctypes import c_uint64
-
-from .runtime import musart
-
-musart.ada_sim_launch_count.restype = c_uint64
+from . import commands
 
 
 def count() -> int:
     """How many kernels that mcc compiled have run in this process."""
-    return musart.ada_sim_launch_count()
+    return commands.count("kernel")

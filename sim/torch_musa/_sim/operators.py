@@ -6,17 +6,12 @@ from typing import NoReturn
 
 import torch
 
-from . import kernels, releases
+from . import absent, kernels, releases
 from .glue import TORCH_HEADERS
 
 # These change a tensor's description and leave its bytes alone. Views are found by their schemas.
-_PASS_THROUGH = (
-    "resize_",
-    "is_set_to",
-    "set_.source_Storage",
-    "set_.source_Storage_storage_offset",
-    "set_.source_Tensor",
-)
+_PASS_THROUGH = ("is_set_to", "set_.source_Storage", "set_.source_Tensor")
+_MAY_GROW = ("resize_", "set_.source_Storage_storage_offset")
 # These have only a composite kernel, which looks at the device and does not know this one.
 _RELABEL = (
     *("convolution", "_convolution", "convolution_backward"),
@@ -55,16 +50,25 @@ def _refuse_autocast(*args: object, **kwargs: object) -> NoReturn:
     )
 
 
+def _exists(operator: str) -> bool:
+    """Older releases of torch lack some."""
+    name, _, overload = operator.partition(".")
+    return hasattr(getattr(torch.ops.aten, name, None), overload or "default")
+
+
 def bind_all() -> None:
     glue = torch.ops._musa_sim
     for name, kernel in kernels.BY_OPERATOR.items():
-        _library.impl(name, kernel, "PrivateUse1")
-    releases.bind(_library)
+        if name not in absent.OPERATORS and _exists(name):
+            _library.impl(name, kernel, "PrivateUse1")
+    releases.bind()
     for name in _PASS_THROUGH:
         glue.bind(name, "pass_through")
+    for name in _MAY_GROW:
+        glue.bind(name, "grow_and_pass_through")
     for name in (*_RELABEL, *_RELABEL_LOSSES):
         glue.bind(name, "relabel")
-    glue.bind_cpu_kernels()
+    glue.bind_cpu_kernels([f"aten::{name}" for name in absent.OPERATORS])
     for name, policy in _autocast_policies():
         glue.bind(name, policy)
     _library.impl("binary_cross_entropy", _refuse_autocast, "AutocastPrivateUse1")

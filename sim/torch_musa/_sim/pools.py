@@ -4,13 +4,13 @@ import ctypes
 import itertools
 import threading
 import weakref
-from ctypes import Structure, c_int, c_int64, c_ulonglong, c_void_p
+from ctypes import Structure, c_int, c_int64, c_size_t, c_ulonglong, c_void_p
 from typing import Any
 
 from .runtime import PACKAGE, check, musart, result_of
 
 # These calls may wait for a lock whose holder wants the GIL, so they let go of it.
-core = ctypes.CDLL(str(PACKAGE / "lib/libmusa_core.so"))
+core = ctypes.CDLL(str(PACKAGE / "lib/libmusa_python.so"))
 
 PoolHandle = tuple[int, int]
 _ILLEGAL_STATE = 401
@@ -32,6 +32,8 @@ class _Stats(Structure):
 
 
 core.ada_core_get_stats.restype = _Stats
+core.ada_core_get_limit.restype = c_size_t
+core.ada_core_set_limit.argtypes = [c_int, c_size_t]
 
 
 def memory_stats(device: int) -> dict[str, Any]:

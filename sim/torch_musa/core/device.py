@@ -1,12 +1,18 @@
 """Choosing and describing devices."""
 
-from ctypes import byref, c_int
+from ctypes import c_int
 from typing import Any
 
+import torch
+
 from .. import _MUSAC
+from .._sim import properties
 from .._sim.runtime import check, musart, result_of
+from ..version import _since
 from ._lazy_init import _lazy_init
 from ._utils import DeviceUnion, _get_musa_device_index
+
+_SYNC_DEBUG_MODES = ("default", "warn", "error")
 
 _exchange_device = _MUSAC._musa_exchangeDevice
 _maybe_exchange_device = _MUSAC._musa_maybeExchangeDevice
@@ -64,10 +70,12 @@ def _existing(device: DeviceUnion) -> int:
     return index
 
 
-def get_device_properties(device: DeviceUnion) -> _MUSAC._MusaDeviceProperties:
-    properties = _MUSAC._MusaDeviceProperties()
-    check(musart.musaGetDeviceProperties(byref(properties), _existing(device)))
-    return properties
+def get_device_properties(device: DeviceUnion) -> Any:
+    return properties.of(_existing(device))
+
+
+if _since("2.11.0.post2"):
+    get_device_properties.__defaults__ = (None,)
 
 
 def get_device_name(device: DeviceUnion = None) -> str:
@@ -84,8 +92,30 @@ def can_device_access_peer(device: DeviceUnion, peer_device: DeviceUnion) -> boo
     return bool(result_of(musart.musaDeviceCanAccessPeer, c_int, *pair))
 
 
+def _is_compiled() -> bool:
+    return True
+
+
 def get_arch_list() -> list[str]:
-    return ["{}{}".format(*get_device_capability(0))] if is_available() else []
+    """The targets that the package was built for, and not the card's."""
+    return ["22", "31"] if is_available() or _since("2.13.0") else []
+
+
+def get_gencode_flags() -> str:
+    return " ".join(f"--offload-arch=mp_{arch}" for arch in get_arch_list())
+
+
+def set_sync_debug_mode(debug_mode: int | str) -> None:
+    mode = _SYNC_DEBUG_MODES.index(debug_mode) if debug_mode in _SYNC_DEBUG_MODES else debug_mode
+    if mode not in range(len(_SYNC_DEBUG_MODES)):
+        raise RuntimeError(f"invalid value of debug_mode: {debug_mode!r}")
+    torch.ops._musa_sim.exchange_sync_debug_mode(mode)
+
+
+def get_sync_debug_mode() -> int:
+    mode = torch.ops._musa_sim.exchange_sync_debug_mode(0)
+    set_sync_debug_mode(mode)
+    return mode
 
 
 def is_bf16_supported(including_emulation: bool = True) -> bool:

@@ -6,17 +6,24 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from typing import Any
 
-from .._sim import pools
-from .._sim.releases import before
-from .._sim.runtime import core
+from .._sim import pools, settings
+from .._sim.pools import core
+from ..version import _since
+from . import memory_history
 from ._lazy_init import is_initialized, musart
 from ._utils import DeviceUnion, _get_musa_device_index
 from .device import _existing
+from .memory_history import (  # noqa: F401
+    _record_memory_history,
+    _save_memory_usage,
+    _save_segment_usage,
+    _snapshot,
+    memory_snapshot,
+)
 
 __all__ = [
     "MUSAPluggableAllocator",
     "MemPool",
-    "MemPoolContext",
     "empty_cache",
     "get_allocator_backend",
     "max_memory_allocated",
@@ -24,6 +31,7 @@ __all__ = [
     "mem_get_info",
     "memory_allocated",
     "memory_reserved",
+    "memory_snapshot",
     "memory_stats",
     "memory_stats_as_nested_dict",
     "memory_summary",
@@ -32,6 +40,17 @@ __all__ = [
     "set_per_process_memory_fraction",
     "use_mem_pool",
 ]
+if _since("2.9.1.post1"):
+    __all__ += ["get_per_process_memory_fraction"]
+else:
+    __all__ += ["_dump_snapshot", "_record_memory_history", "_set_allocator_settings"]
+# 2.11.0.post2 lacks it. That file is not public for 2.13, which is taken to have it again.
+if _since("2.13.0") or not _since("2.11.0.post2"):
+    _dump_snapshot = memory_history._dump_snapshot
+
+
+def _set_allocator_settings(env: str) -> None:
+    settings.apply(env)
 
 
 def mem_get_info(device: DeviceUnion = None) -> tuple[int, int]:
@@ -44,6 +63,10 @@ def set_per_process_memory_fraction(fraction: float, device: DeviceUnion = None)
     if not 0 <= fraction <= 1:
         raise ValueError(f"the fraction must be from 0 to 1, not {fraction}")
     core.ada_core_set_limit(_existing(device), int(fraction * mem_get_info(device)[1]))
+
+
+def get_per_process_memory_fraction(device: DeviceUnion = None) -> float:
+    return min(1.0, core.ada_core_get_limit(_existing(device)) / mem_get_info(device)[1])
 
 
 def empty_cache() -> None:
@@ -126,19 +149,27 @@ class MemPool(pools._MemPool):
     def __init__(self, allocator: pools._musa_MUSAAllocator | None = None) -> None:
         super().__init__(allocator, True)
 
+    if _since("2.9.1.post1"):
 
-class MemPoolContext(pools._MemPoolContext):
-    @staticmethod
-    def active_pool() -> pools._MemPool | None:
-        return pools._MemPoolContext.activate_pool()
+        def snapshot(self) -> list[dict[str, Any]]:
+            return memory_snapshot(self.id)
+
+
+if not _since("2.11.0.post2"):
+    __all__ += ["MemPoolContext"]
+
+    class MemPoolContext(pools._MemPoolContext):
+        @staticmethod
+        def active_pool() -> pools._MemPool | None:
+            return pools._MemPoolContext.activate_pool()
 
 
 @contextlib.contextmanager
 def use_mem_pool(pool: MemPool, device: DeviceUnion = None) -> Iterator[None]:
-    """In 2.7.1 this takes every thread's allocations, and not only the caller's."""
+    """Before 2.9.1.post1 this takes every thread's allocations, and not only the caller's."""
     index = _existing(device)
-    context = MemPoolContext(pool)
-    (pools.begin if before("2.11.0.post1") else pools.begin_for_thread)(index, pool.id)
+    context = pools._MemPoolContext(pool)
+    (pools.begin_for_thread if _since("2.9.1.post1") else pools.begin)(index, pool.id)
     try:
         yield
     finally:

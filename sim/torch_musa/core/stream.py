@@ -64,6 +64,10 @@ class ExternalStream(Stream):
         return _stream_at(_get_musa_device_index(device, optional=True), stream_ptr, cls)
 
 
+def get_stream_from_external(data_ptr: int, device: DeviceUnion = None) -> Stream:
+    return _stream_at(_get_musa_device_index(device, optional=True), data_ptr)
+
+
 class Event(torch.Event):
     """Is made in the runtime when it is first recorded, on that stream's device."""
 
@@ -100,7 +104,8 @@ class Event(torch.Event):
     def wait(self, stream: "Stream | None" = None) -> None:
         stream = current_stream() if stream is None else stream
         if self.musa_event:
-            check(musart.musaStreamWaitEvent(c_void_p(stream.stream_id), self, 0))
+            with Device(stream.device):
+                check(musart.musaStreamWaitEvent(c_void_p(stream.stream_id), self, 0))
 
     def query(self) -> bool:
         check(self.musa_event and musart.musaEventQuery(self))

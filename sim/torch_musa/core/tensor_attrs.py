@@ -5,7 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ..version import _since
 from ._utils import DeviceUnion
+
+_torch_to = Tensor.to
 
 
 def _numbered(device: Any) -> Any:
@@ -13,7 +16,7 @@ def _numbered(device: Any) -> Any:
 
 
 def _to(self: Tensor, *args: Any, **kwargs: Any) -> Tensor:
-    """The real package wraps `to` in Python too, which is enough to break lazy modules."""
+    """Older releases wrap `to` in Python too, which is enough to break lazy modules."""
     if args and isinstance(args[0], int):
         args = (_numbered(args[0]), *args[1:])
     if "device" in kwargs:
@@ -27,11 +30,12 @@ def _musa(
     target = torch.device("musa" if device is None else _numbered(device))
     if target.type != "musa":
         raise RuntimeError("Invalid device, must be musa device")
-    return self.orig_to(target, non_blocking=non_blocking, **kwargs)
+    return _torch_to(self, target, non_blocking=non_blocking, **kwargs)
 
 
 def set_torch_attributes() -> None:
     Tensor.is_musa = property(lambda self: self.device.type == "musa")
     Tensor.musa = _musa
-    Tensor.orig_to = Tensor.to
-    Tensor.to = _to
+    if not _since("2.11.0.post2"):
+        Tensor.orig_to = _torch_to
+        Tensor.to = _to

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.utils import _pytree
 
+from ..version import _since
 from .graphs import MUSAGraph, graph, graph_pool_handle
 
 
@@ -65,8 +66,12 @@ class _Passes:
         return module
 
 
-def make_graphed_callables(
-    callables: Any, sample_args: Any, num_warmup_iters: int = 3, allow_unused_input: bool = False
+def _graph_callables(
+    callables: Any,
+    sample_args: Any,
+    num_warmup_iters: int = 3,
+    allow_unused_input: bool = False,
+    pool: tuple[int, int] | None = None,
 ) -> Any:
     several = isinstance(callables, tuple)
     pairs = zip(callables, sample_args, strict=True) if several else [(callables, sample_args)]
@@ -76,7 +81,7 @@ def make_graphed_callables(
         passes.run_backward()
         del passes._outputs  # their autograd nodes belong to this stream
     # The graphs share a pool, so they are captured in the order in which they will run.
-    pool = graph_pool_handle()
+    pool = pool or graph_pool_handle()
     for passes in chain:
         with graph(passes._forward, pool):
             passes.run_forward()
@@ -85,3 +90,12 @@ def make_graphed_callables(
             passes.run_backward()
     graphed = tuple(passes.graphed() for passes in chain)
     return graphed if several else graphed[0]
+
+
+def _in_own_pool(
+    callables: Any, sample_args: Any, num_warmup_iters: int = 3, allow_unused_input: bool = False
+) -> Any:
+    return _graph_callables(callables, sample_args, num_warmup_iters, allow_unused_input)
+
+
+make_graphed_callables: Any = _graph_callables if _since("2.9.1.post1") else _in_own_pool

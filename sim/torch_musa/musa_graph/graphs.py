@@ -9,8 +9,8 @@ import torch
 
 from .. import _MUSAC
 from .._sim.pools import PoolHandle
-from .._sim.releases import before
 from ..core.stream import Stream
+from ..version import _since
 
 
 def is_current_stream_capturing() -> bool:
@@ -29,7 +29,7 @@ def update_musa_graph_with_profile() -> None:
 class MUSAGraph(_MUSAC._MUSAGraph):
     _graph_instances: ClassVar["weakref.WeakSet[MUSAGraph]"] = weakref.WeakSet()
 
-    if before("2.11.0.post1"):
+    if not _since("2.9.1.post1"):
 
         def __new__(cls) -> "MUSAGraph":
             return cls._make()
@@ -75,7 +75,8 @@ class graph:
 
     def __enter__(self) -> None:
         torch.musa.synchronize()
-        gc.collect()
+        if not _since("2.9.1.post1") or getattr(torch.compiler.config, "force_cudagraph_gc", False):
+            gc.collect()
         torch.musa.empty_cache()
         self.stream_ctx.__enter__()
         self.musa_graph.capture_begin(self.pool[0] if self.pool else None, self.capture_error_mode)

@@ -1,5 +1,6 @@
 """Builds extensions that are written for MUSA. It ports nothing, and knows no flag of nvcc's."""
 
+import json
 import os
 import platform
 from typing import Any
@@ -11,6 +12,7 @@ from torch.utils import cpp_extension as _torch_builder
 
 from .._sim.glue import TORCH_HEADERS
 from .._sim.runtime import PACKAGE, SDK
+from ..version import _since
 
 # The real one reads $MUSA_HOME, but no other SDK builds for this card.
 MUSA_HOME = str(SDK)
@@ -43,15 +45,25 @@ def _get_musa_arch_flags() -> list[str]:
     return [f"--offload-arch=mp_{arch}" for arch in arches]
 
 
+def _version_macros() -> list[tuple[str, str | None]]:
+    versions = json.loads((PACKAGE / "share/musa_versions.json").read_text(encoding="utf-8"))
+    by_version = "1" if versions.pop("MUDNN_VERSION") >= 3300 else "0"
+    c_api = os.environ.get("USE_MUDNN_C_API", by_version) == "1"
+    return [("TORCH_MUSA_USE_MUDNN_C_API", None)] * c_api + [
+        (name, str(value)) for name, value in versions.items()
+    ]
+
+
 def MUSAExtension(name: str, sources: list[str], *args: Any, **kwargs: Any) -> Any:
-    def extend(key: str, more: list[str]) -> None:
+    def extend(key: str, more: list[Any]) -> None:
         kwargs[key] = [*kwargs.get(key, ()), *more]
 
     extend("include_dirs", include_paths(musa=True))
     extend("library_dirs", library_paths(musa=True))
     extend("libraries", ["c10", "torch", "torch_cpu", "torch_python", "musa_python"])
     extend("extra_link_args", [f"-Wl,-rpath,{path}" for path in library_paths()])
-    native = ["-march=native"] if platform.machine() == "x86_64" else []
+    extend("define_macros", _version_macros() if _since("2.9.1") else [])
+    native = ["-march=native"] if platform.machine() == "x86_64" and not _since("2.9.1") else []
     flags = kwargs.setdefault("extra_compile_args", {})
     flags["mcc"] = [*flags.get("mcc", ()), *_get_musa_arch_flags(), *native]
     flags["cxx"] = [*flags.get("cxx", ()), *native]

@@ -1,17 +1,18 @@
 target_link_libraries(sim_runtime PRIVATE musart)
-target_link_libraries(sim_allocator PRIVATE musa_core)
+target_link_libraries(sim_allocator PRIVATE musa_python)
+target_link_libraries(sim_capture PRIVATE musart)
+target_link_libraries(sim_order PRIVATE musart)
 # This one calls functions that the library does not export.
-get_target_property(runtime_sources musart SOURCES)
-target_sources(sim_machine PRIVATE ${runtime_sources})
-target_include_directories(sim_machine PRIVATE ${PROJECT_SOURCE_DIR}/sim/runtime
-                                               ${PROJECT_SOURCE_DIR}/sim/sdk/include)
+target_sources(sim_machine PRIVATE ${PROJECT_SOURCE_DIR}/sim/card/machine.c
+                                   ${PROJECT_SOURCE_DIR}/sim/card/model.c)
+target_include_directories(sim_machine PRIVATE ${PROJECT_SOURCE_DIR}/sim)
 set_tests_properties(
   sim_runtime sim_allocator
   PROPERTIES ENVIRONMENT "TORCHADA_SIM_MEMORY=1M;TORCHADA_SIM_DEVICES=2;MUSA_VISIBLE_DEVICES=0,1")
 
 # The simulator's mcc compiles the tests of kernels.
 set(sdk_include "${PROJECT_SOURCE_DIR}/sim/sdk/include")
-foreach(name launches intrinsics)
+foreach(name launches intrinsics strict)
   set(source "${CMAKE_CURRENT_LIST_DIR}/test_${name}.mu")
   add_custom_command(
     OUTPUT ${name}.o
@@ -25,3 +26,9 @@ foreach(name launches intrinsics)
   target_link_libraries(sim_${name} PRIVATE musart stdc++ m "${CMOCKA_LIBRARY}")
   add_test(NAME sim_${name} COMMAND sim_${name})
 endforeach()
+
+# Right programs draw no report.
+add_test(NAME sim_launches_strict COMMAND sim_launches)
+add_test(NAME sim_intrinsics_strict COMMAND sim_intrinsics)
+set_tests_properties(sim_order sim_strict sim_launches_strict sim_intrinsics_strict
+                     PROPERTIES ENVIRONMENT TORCHADA_SIM_STRICT=1)

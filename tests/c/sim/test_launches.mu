@@ -128,6 +128,30 @@ static void dynamic_shared_memory_starts_as_nan_in_each_block(void **) {
     assert_int_equal(poisoned.at(0), 3);
 }
 
+__shared__ float anyones;
+template <class A, class B> struct Pair {
+    A first;
+    B second;
+};
+
+__global__ void read_static_then_write(int *poisoned) {
+    __shared__ Pair<int, float> pairs[2][2], pair;
+    volatile __shared__ float __align__(8) plain;
+    if (threadIdx.x == 0) {
+        *poisoned += isnan(pairs[1][1].second) && isnan(pair.second) && isnan(plain) && isnan(anyones);
+        pairs[1][1].second = pair.second = anyones = 1;
+        plain = 1;
+    } else {
+        *poisoned += 10 * (pairs[1][1].second + pair.second + plain + anyones == 4);
+    }
+}
+
+static void static_shared_memory_starts_as_nan_in_each_block(void **) {
+    Array<int> poisoned(1);
+    read_static_then_write<<<3, 2>>>(poisoned);
+    assert_int_equal(poisoned.at(0), 33);
+}
+
 __constant__ int factors[2];
 __device__ int product;
 __global__ void multiply() {
@@ -146,7 +170,7 @@ static void symbols_are_copied_within_their_bounds(void **) {
 
 static void a_bad_shape_runs_nothing_and_is_forgotten_once_read(void **) {
     const dim3 shapes[][2] = {{0, 1},           {1, 0},          {1, 1025},
-                              {1, {32, 32, 2}}, {1, {1, 1, 65}}, {{1, 65536}, 1},
+                              {1, {32, 32, 2}}, {1, {1, 1, 1025}}, {{1, 1U << 31}, 1},
                               {1U << 31, 1},    {{1, 1, 0}, 1},  {1, {65536, 65536}}};
     Array<int> total(1);
     const uint64_t before = ada_sim_launch_count();
@@ -238,6 +262,7 @@ int main() {
         cmocka_unit_test(a_block_shares_its_static_memory),
         cmocka_unit_test(dynamic_shared_arrays_start_at_one_address),
         cmocka_unit_test(dynamic_shared_memory_starts_as_nan_in_each_block),
+        cmocka_unit_test(static_shared_memory_starts_as_nan_in_each_block),
         cmocka_unit_test(symbols_are_copied_within_their_bounds),
         cmocka_unit_test(a_bad_shape_runs_nothing_and_is_forgotten_once_read),
         cmocka_unit_test(only_kernels_are_launched_and_only_with_a_shape),

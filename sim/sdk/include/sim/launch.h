@@ -16,8 +16,9 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+/* The most that any model has. Shuffles and votes work in groups of 32 even where warpSize is 128.
+ */
 enum {
-    ADA_SIM_ARCH = 310,
     ADA_SIM_WARP = 32,
     ADA_SIM_BLOCK_THREADS = 1024,
     ADA_SIM_SHARED_BYTES = 192 * 1024,
@@ -41,7 +42,14 @@ typedef struct {
 } ada_sim_place;
 
 extern ada_sim_place ada_sim_here;
+extern uint64_t ada_sim_block_serial; /* differs for each block that ever runs */
 extern unsigned char ada_sim_dynamic_shared[ADA_SIM_SHARED_BYTES];
+
+/* Fills shared memory with what it holds when a block begins. */
+void ada_sim_shared_poison(void *start, size_t size);
+/* Has that done for every block from now on, or no longer. */
+void ada_sim_shared_enlist(void *start, size_t size);
+void ada_sim_shared_withdraw(const void *start);
 
 /* What stands between <<< and >>>. The kernel that is called next on this thread takes it. */
 typedef struct ada_sim_shape {
@@ -64,7 +72,14 @@ typedef struct {
     void *arguments;
 } ada_sim_kernel;
 
-/* Submits the kernel, and takes over its arguments. A failure becomes the last error. */
+/* The second form of a kernel that mcc compiles, which reports each access to the strict checks. */
+typedef struct {
+    void (*run)(const void *arguments); /* NULL if there is none */
+    size_t argument_bytes;
+} ada_sim_checked_form;
+
+/* Each submits the kernel, and takes over its arguments. A failure becomes the last error. */
+void ada_sim_launch_forms(ada_sim_kernel kernel, ada_sim_checked_form checked);
 void ada_sim_launch(ada_sim_kernel kernel);
 
 /* How many kernels have run in this process, replays included. */

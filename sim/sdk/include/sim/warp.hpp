@@ -86,7 +86,8 @@ template <class T> unsigned __match_any_sync(unsigned mask, T value, ADA_SIM_CAL
 // Overloads and not a template, as on a card: other types have to convert to one of them.
 #define ADA_SIM_SHUFFLE(T, name, Offset, source)                                                 \
     inline T name(unsigned mask, T value, Offset offset, int width = warpSize, ADA_SIM_CALLER) { \
-        return ada_sim::shuffle(mask, value, ada_sim::source(offset, width), site);              \
+        const int group = width < ADA_SIM_WARP ? width : ADA_SIM_WARP;                           \
+        return ada_sim::shuffle(mask, value, ada_sim::source(offset, group), site);              \
     }
 #define ADA_SIM_SHUFFLES(T)                                    \
     ADA_SIM_SHUFFLE(T, __shfl_sync, int, lane_at)              \

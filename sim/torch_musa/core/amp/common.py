@@ -3,6 +3,7 @@ from typing import Any
 
 import torch
 
+from ...version import _since
 from ..device import is_available, is_bf16_supported
 
 
@@ -11,7 +12,8 @@ def amp_definitely_not_available() -> bool:
 
 
 def get_amp_supported_dtype() -> list[torch.dtype]:
-    return [torch.float16, torch.bfloat16] if is_bf16_supported() else [torch.float16]
+    wide = [torch.float32] if _since("2.11.0.post2") else []
+    return [torch.float16, *wide, *([torch.bfloat16] if is_bf16_supported() else [])]
 
 
 def _defaulting_to_musa(function: Callable[..., Any], other_arguments: int) -> Callable[..., Any]:

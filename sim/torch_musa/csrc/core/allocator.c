@@ -1,5 +1,9 @@
-/* Sizes are rounded to classes, and a freed block waits for the next request of its class. */
+/* Sizes are rounded to classes, and a freed block waits for the next request of its class on its
+ * stream. */
 #include "core.h"
+#include "history.h"
+
+#include <sim/command.h>
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -12,11 +16,21 @@ enum {
     BUCKETS = 509,
 };
 
+typedef struct {
+    int device;
+    musaStream_t stream;
+} sharer;
+
 typedef struct block {
-    struct block *next;
+    struct block *next;                /* among those that are kept */
+    struct block *next_of_all, **link; /* among all that are reserved */
     void *pointer;
     size_t reserved, requested;
-    int device;
+    int device, context;
+    bool in_use;
+    musaStream_t stream;
+    sharer *sharers; /* the other streams that have used it since it was allocated */
+    size_t sharer_count;
     struct private_pool *pool; /* NULL for the device's common blocks */
     ada_core_source source;
 } block;
@@ -35,6 +49,7 @@ typedef struct {
     block *kept[BUCKETS];
     private_pool *pools;
     private_pool *open; /* those that take allocations now */
+    block *waiting;     /* shared blocks that were freed while a pool was open */
     ada_core_stats stats;
     size_t limit;
     bool limited;
@@ -43,6 +58,8 @@ typedef struct {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static device_cache caches[ADA_CORE_MAX_DEVICES];
 static _Thread_local ada_core_source thread_source;
+static block *all_blocks;
+static bool caches_blocks = true;
 
 static size_t round_up(size_t size, size_t step) {
     return (size + step - 1) / step * step;
@@ -72,15 +89,47 @@ static void count(const block *subject, int measure, int sign, size_t amount) {
     }
 }
 
+ada_core_entry ada_core_describe_block(const void *handle) {
+    const block *self = handle;
+    const ada_core_pool_id pool = self->pool ? self->pool->id : (ada_core_pool_id){0};
+    return (ada_core_entry){
+        .action = self->in_use ? ADA_CORE_ALLOC : ADA_CORE_FREE_COMPLETED,
+        .device = self->device,
+        .context = self->context,
+        .pointer = self->pointer,
+        .requested = self->requested,
+        .allocated = round_up(self->requested, GRANULE),
+        .reserved = self->reserved,
+        .stream = self->stream,
+        .pool = {pool.first, pool.second},
+    };
+}
+
+static void note(const block *subject, int action) {
+    ada_core_entry entry = ada_core_describe_block(subject);
+    entry.action = action;
+    ada_core_history_add(entry);
+}
+
 static void count_use(const block *subject, int sign) {
+    note(subject, sign > 0 ? ADA_CORE_ALLOC : ADA_CORE_FREE_REQUESTED);
     count(subject, ADA_CORE_BLOCKS, sign, 1);
     count(subject, ADA_CORE_ALLOCATED_BYTES, sign, round_up(subject->requested, GRANULE));
     count(subject, ADA_CORE_REQUESTED_BYTES, sign, subject->requested);
 }
 
 static void count_reservation(const block *subject, int sign) {
+    note(subject, sign > 0 ? ADA_CORE_SEGMENT_ALLOC : ADA_CORE_SEGMENT_FREE);
     count(subject, ADA_CORE_SEGMENTS, sign, 1);
     count(subject, ADA_CORE_RESERVED_BYTES, sign, subject->reserved);
+}
+
+/* No capture has the block, so none need mind. */
+static void give_back(void *pointer) {
+    musaStreamCaptureMode mode = musaStreamCaptureModeRelaxed;
+    musaThreadExchangeStreamCaptureMode(&mode);
+    musaFree(pointer);
+    musaThreadExchangeStreamCaptureMode(&mode);
 }
 
 static void release_list(block **head) {
@@ -90,7 +139,11 @@ static void release_list(block **head) {
         if (kept->source.release) {
             kept->source.release(kept->pointer, kept->reserved, kept->device, NULL);
         } else {
-            musaFree(kept->pointer);
+            give_back(kept->pointer);
+        }
+        *kept->link = kept->next_of_all;
+        if (kept->next_of_all) {
+            kept->next_of_all->link = kept->link;
         }
         if (kept->pool) {
             kept->pool->blocks--;
@@ -121,9 +174,10 @@ static void release_kept(device_cache *cache) {
     }
 }
 
-static block *take_kept(device_cache *cache, private_pool *pool, size_t reserved) {
+static block *take_kept(device_cache *cache, private_pool *pool, size_t reserved,
+                        musaStream_t stream) {
     block **link = bucket(cache, pool, reserved);
-    while (*link && (*link)->reserved != reserved) {
+    while (*link && ((*link)->reserved != reserved || (*link)->stream != stream)) {
         link = &(*link)->next;
     }
     block *found = *link;
@@ -141,9 +195,10 @@ static block *reserve(int device, private_pool *pool, size_t reserved) {
         return NULL;
     }
     *fresh = (block){.reserved = reserved, .device = device, .pool = pool};
+    fresh->stream = ada_core_current_stream(device);
     if (pool && thread_source.allocate) {
         fresh->source = thread_source;
-        fresh->pointer = thread_source.allocate(reserved, device, ada_core_current_stream(device));
+        fresh->pointer = thread_source.allocate(reserved, device, fresh->stream);
     } else if (musaMalloc(&fresh->pointer, reserved) != musaSuccess) {
         musaGetLastError();
     }
@@ -154,6 +209,12 @@ static block *reserve(int device, private_pool *pool, size_t reserved) {
     if (pool) {
         pool->blocks++;
     }
+    fresh->next_of_all = all_blocks;
+    fresh->link = &all_blocks;
+    if (all_blocks) {
+        all_blocks->link = &fresh->next_of_all;
+    }
+    all_blocks = fresh;
     count_reservation(fresh, +1);
     return fresh;
 }
@@ -164,7 +225,7 @@ static block *obtain(int device, size_t reserved) {
     while (pool && pool->wants && !pool->wants(ada_core_current_stream(device), pool->context)) {
         pool = pool->next_open;
     }
-    block *found = take_kept(cache, pool, reserved);
+    block *found = take_kept(cache, pool, reserved, ada_core_current_stream(device));
     if (found) {
         return found;
     }
@@ -190,16 +251,57 @@ musaError_t ada_core_allocate(size_t size, void **pointer, void **handle) {
     if (error != musaSuccess || size == 0) {
         return error;
     }
+    const int context = ada_core_history_context();
     pthread_mutex_lock(&lock);
     block *found = size < SIZE_MAX / 2 ? obtain(device, size_class(size)) : NULL;
     if (found) {
         found->requested = size;
+        found->context = context;
+        found->in_use = true;
         count_use(found, +1);
+        /* A graph's kernels go on using a pool's block at the size that it had for them. */
+        ada_sim_block_lend(found->pointer, found->pool ? found->reserved : size);
         *pointer = found->pointer;
         *handle = found;
+    } else {
+        ada_core_history_add((ada_core_entry){
+            .action = ADA_CORE_OOM, .device = device, .context = context, .requested = size});
     }
     pthread_mutex_unlock(&lock);
     return found ? musaSuccess : musaErrorMemoryAllocation;
+}
+
+bool ada_core_record_stream(void *handle, int device, musaStream_t stream) {
+    block *self = handle;
+    pthread_mutex_lock(&lock);
+    bool known = !self || (device == self->device && stream == self->stream);
+    for (size_t i = 0; !known && i < self->sharer_count; i++) {
+        known = self->sharers[i].device == device && self->sharers[i].stream == stream;
+    }
+    sharer *grown = known ? NULL : realloc(self->sharers, (self->sharer_count + 1) * sizeof *grown);
+    if (grown) {
+        self->sharers = grown;
+        grown[self->sharer_count++] = (sharer){device, stream};
+    }
+    pthread_mutex_unlock(&lock);
+    return known || grown;
+}
+
+/* A card's allocator would wait for the sharers' events. Here their work is done already. */
+static void keep(block *freed) {
+    for (size_t i = 0; i < freed->sharer_count; i++) {
+        ada_sim_block_retire(freed->pointer, freed->sharers[i].device, freed->sharers[i].stream);
+    }
+    free(freed->sharers);
+    freed->sharers = NULL;
+    freed->sharer_count = 0;
+    note(freed, ADA_CORE_FREE_COMPLETED);
+    block **head = bucket(&caches[freed->device], freed->pool, freed->reserved);
+    freed->next = *head;
+    *head = freed;
+    if (!caches_blocks && !freed->pool && !caches[freed->device].open) {
+        release_list(head);
+    }
 }
 
 void ada_core_free(void *handle) {
@@ -211,10 +313,33 @@ void ada_core_free(void *handle) {
     }
     pthread_mutex_lock(&lock);
     count_use(freed, -1);
-    block **head = bucket(&caches[freed->device], freed->pool, freed->reserved);
-    freed->next = *head;
-    *head = freed;
+    freed->in_use = false;
+    device_cache *cache = &caches[freed->device];
+    if (freed->sharer_count && cache->open) {
+        freed->next = cache->waiting; /* a capture may have the sharer's work, not yet run */
+        cache->waiting = freed;
+    } else {
+        keep(freed);
+    }
     pthread_mutex_unlock(&lock);
+}
+
+void ada_core_set_caching(bool caching) {
+    pthread_mutex_lock(&lock);
+    caches_blocks = caching;
+    pthread_mutex_unlock(&lock);
+}
+
+size_t ada_core_blocks_copy(ada_core_entry *out, size_t room) {
+    size_t total = 0;
+    pthread_mutex_lock(&lock);
+    for (const block *each = all_blocks; each; each = each->next_of_all, total++) {
+        if (total < room) {
+            out[total] = ada_core_describe_block(each);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return total;
 }
 
 void ada_core_empty_cache(void) {
@@ -287,6 +412,11 @@ musaError_t ada_core_pool_end(int device, ada_core_pool_id id) {
     if (pool) {
         *link = pool->next_open;
     }
+    while (!caches[device].open && caches[device].waiting) {
+        block *freed = caches[device].waiting;
+        caches[device].waiting = freed->next;
+        keep(freed);
+    }
     pthread_mutex_unlock(&lock);
     return pool ? musaSuccess : musaErrorIllegalState;
 }
@@ -311,6 +441,13 @@ void ada_core_set_limit(int device, size_t bytes) {
     caches[device].limit = bytes;
     caches[device].limited = true;
     pthread_mutex_unlock(&lock);
+}
+
+size_t ada_core_get_limit(int device) {
+    pthread_mutex_lock(&lock);
+    const size_t bytes = caches[device].limited ? caches[device].limit : SIZE_MAX;
+    pthread_mutex_unlock(&lock);
+    return bytes;
 }
 
 ada_core_stats ada_core_get_stats(int device) {

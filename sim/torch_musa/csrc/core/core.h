@@ -39,15 +39,58 @@ typedef struct {
 
 /* Allocates on the current device. `*block` is what ada_core_free takes. */
 musaError_t ada_core_allocate(size_t size, void **pointer, void **block);
-/* Keeps the block for reuse. NULL is ignored. */
+/* Keeps the block for reuse on the stream that it was allocated on. NULL is ignored. */
 void ada_core_free(void *block);
+/* Says that another stream uses the block, so that it is not reused before that one is done.
+ * Returns false when memory runs out. */
+bool ada_core_record_stream(void *block, int device, musaStream_t stream);
+/* Without caching, a freed block goes back to the runtime at once, unless it is a pool's. */
+void ada_core_set_caching(bool caching);
 /* Gives every kept block back to the runtime. */
 void ada_core_empty_cache(void);
 /* Caps what the allocator may reserve on a device. */
 void ada_core_set_limit(int device, size_t bytes);
+/* SIZE_MAX if there is none. */
+size_t ada_core_get_limit(int device);
 ada_core_stats ada_core_get_stats(int device);
 void ada_core_reset_peaks(int device);
 void ada_core_reset_totals(int device);
+
+/* A block, or something that the allocator did. */
+typedef struct {
+    enum {
+        ADA_CORE_ALLOC, /* of a block: it is in use */
+        ADA_CORE_FREE_REQUESTED,
+        ADA_CORE_FREE_COMPLETED,
+        ADA_CORE_SEGMENT_ALLOC,
+        ADA_CORE_SEGMENT_FREE,
+        ADA_CORE_OOM,
+    } action;
+    int device;
+    int context; /* of its allocation */
+    void *pointer;
+    size_t requested, allocated, reserved;
+    musaStream_t stream;
+    unsigned long long pool[2];
+    int64_t microseconds;
+} ada_core_entry;
+
+ada_core_entry ada_core_describe_block(const void *block);
+
+/* Each copies as many as there is room for, and returns how many there are. */
+size_t ada_core_blocks_copy(ada_core_entry *out, size_t room);
+size_t ada_core_history_copy(ada_core_entry *out, size_t room);
+
+/* Keeps the last `most` actions; another number starts afresh. Unless it is NULL, `context` is
+ * asked at each allocation for a number that says where the program is. */
+void ada_core_history_record(size_t most, int (*context)(void));
+/* While a thread holds it, the context stays as it was: a command must not run the program's code.
+ * Calls nest. */
+void ada_core_history_hold(bool hold);
+
+/* Gives each number among a device's properties, then its name and the 16 bytes of its UUID. */
+musaError_t ada_core_describe(int device, void (*number)(const char *name, int64_t value),
+                              const char **name, const char **uuid);
 
 /* A private pool keeps its blocks to itself until its last user has released it. */
 typedef struct {

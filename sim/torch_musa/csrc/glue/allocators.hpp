@@ -1,13 +1,32 @@
 // Device memory and pinned memory.
 #pragma once
 
-#include "device.hpp"
+#include "commands.hpp"
 
 #include <ATen/core/CachingHostAllocator.h>
 #include <c10/core/CachingDeviceAllocator.h>
 #include <c10/core/DeviceGuard.h>
 
+#include <cstring>
+
 namespace sim {
+
+inline void tell_profiler(const void *block, int64_t sign) {
+    if (block && c10::memoryProfilingEnabled()) {
+        const ada_core_entry entry = ada_core_describe_block(block);
+        const ada_core_stats stats = ada_core_get_stats(entry.device);
+        const int64_t change = sign * static_cast<int64_t>(entry.allocated);
+        c10::reportMemoryUsageToProfiler(
+            entry.pointer, change,
+            stats.of[ADA_CORE_ALLOCATED_BYTES][ADA_CORE_ALL].current + std::min<int64_t>(change, 0),
+            stats.of[ADA_CORE_RESERVED_BYTES][ADA_CORE_ALL].current, device_at(entry.device));
+    }
+}
+
+inline void free_block(void *block) {
+    tell_profiler(block, -1);
+    ada_core_free(block);
+}
 
 struct DeviceAllocator final : c10::DeviceAllocator {
     c10::DataPtr allocate(size_t size) override {
@@ -16,10 +35,12 @@ struct DeviceAllocator final : c10::DeviceAllocator {
         const musaError_t error = ada_core_allocate(size, &pointer, &block);
         TORCH_CHECK_WITH(OutOfMemoryError, error != musaErrorMemoryAllocation, shortage(size));
         check(error);
-        return {pointer, block, ada_core_free, current_device()};
+        tell_profiler(block, +1);
+        return {pointer, block, free_block, current_device()};
     }
     void copy_data(void *to, const void *from, size_t size) const override {
-        check(musaMemcpy(to, from, size, musaMemcpyDeviceToDevice));
+        check(musaMemcpyAsync(to, from, size, musaMemcpyDeviceToDevice,
+                              current_stream(current_device())));
     }
     bool initialized() override {
         return true;
@@ -27,8 +48,12 @@ struct DeviceAllocator final : c10::DeviceAllocator {
     void emptyCache(c10::MempoolId_t /*pool*/) override {
         ada_core_empty_cache();
     }
-    // Work is finished when its call returns, so no stream can still be using a freed block.
-    void recordStream(const c10::DataPtr & /*data*/, c10::Stream /*stream*/) override {}
+    void recordStream(const c10::DataPtr &data, c10::Stream stream) override {
+        if (data.get_deleter() == free_block &&
+            !ada_core_record_stream(data.get_context(), stream.device_index(), handle_of(stream))) {
+            throw std::bad_alloc();
+        }
+    }
 
     c10::CachingDeviceAllocator::DeviceStats getDeviceStats(c10::DeviceIndex index) override {
         const ada_core_stats stats = ada_core_get_stats(resolve(index));
@@ -94,7 +119,7 @@ private:
     DeviceAllocator &inner_;
 };
 
-// Keeps no cache, so it has nothing to empty, to wait for or to count.
+// A card's keeps a freed block until its copies are done. Here they are, so it needs no cache.
 struct PinnedAllocator final : at::HostAllocator {
     c10::DataPtr allocate(size_t size) override {
         void *pointer = nullptr;
@@ -102,7 +127,7 @@ struct PinnedAllocator final : at::HostAllocator {
         return {pointer, pointer, raw_deleter(), c10::DeviceType::CPU};
     }
     c10::DeleterFnPtr raw_deleter() const override {
-        return [](void *pointer) { musaFreeHost(pointer); };
+        return ada_sim_block_free_pinned;
     }
     void copy_data(void *to, const void *from, size_t size) const override {
         default_copy_data(to, from, size);
@@ -129,13 +154,25 @@ inline PinnedAllocator &pinned_allocator() {
     return *allocator;
 }
 
-// `size` bytes on a device, which start with as much of `bytes` as fits.
+inline void resize_storage(const c10::Storage &storage, size_t size) {
+    TORCH_CHECK(storage.resizable(), "Trying to resize storage that is not resizable");
+    const c10::DeviceGuard guard(storage.device());
+    auto data = device_allocator().allocate(size);
+    if (storage.data()) {
+        check(musaMemcpyAsync(data.get(), storage.data(), std::min(size, storage.nbytes()),
+                              musaMemcpyDefault, current_stream(storage.device())));
+    }
+    storage.set_data_ptr_noswap(std::move(data));
+    storage.set_nbytes(size);
+}
+
+// For a running command: `size` bytes on a device, which start with as much of `bytes` as fits.
 inline c10::DataPtr device_copy(c10::Device device, size_t size, const c10::Storage &bytes) {
     const c10::DeviceGuard guard(device);
     c10::DataPtr data = device_allocator().allocate(size);
-    if (bytes.data()) {
-        check(musaMemcpy(data.get(), bytes.data(), std::min(size, bytes.nbytes()),
-                         musaMemcpyDefault));
+    if (bytes.data() && size) {
+        touch_bytes(data.get(), size, true);
+        std::memcpy(ada_sim_view(data.get()), bytes.data(), std::min(size, bytes.nbytes()));
     }
     return data;
 }

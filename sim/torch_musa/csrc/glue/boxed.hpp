@@ -22,6 +22,17 @@ template <typename Change> void map_tensors(c10::IValue &value, const Change &ch
     }
 }
 
+// Calls `visit(tensor)` for each defined tensor in `value`.
+template <typename Visit> void for_tensors(const c10::IValue &value, const Visit &visit) {
+    if (value.isTensor() && value.toTensor().defined()) {
+        visit(value.toTensor());
+    } else if (value.isTensorList() || value.isOptionalTensorList()) {
+        for (const auto &item : value.toListRef()) {
+            for_tensors(item, visit);
+        }
+    }
+}
+
 // Calls `visit(argument, value)` for each argument of `op`.
 template <typename Visit>
 void for_arguments(const c10::OperatorHandle &op, torch::jit::Stack &stack, const Visit &visit) {

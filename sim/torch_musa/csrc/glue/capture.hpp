@@ -2,37 +2,9 @@
 // the addresses of its tensors without keeping them alive.
 #pragma once
 
-#include "relabel.hpp"
-
-#include <ATen/core/LegacyTypeDispatch.h>
-#include <ATen/core/grad_mode.h>
-
-#include <cstdio>
-#include <functional>
+#include "arguments.hpp"
 
 namespace sim {
-
-// Puts `work` on the stream. It runs on whichever thread replays, so under none of its modes.
-inline void submit(c10::Device device, std::function<void()> work) {
-    using Work = std::function<void()>;
-    const auto run = [](void *self) {
-        const c10::impl::ForceDispatchKeyGuard plain(
-            c10::DispatchKeySet(c10::DispatchKey::BackendSelect),
-            c10::default_excluded_set | c10::autograd_dispatch_keyset_with_ADInplaceOrView);
-        try {
-            (*static_cast<Work *>(self))();
-            return musaSuccess;
-        } catch (const c10::Error &error) {
-            std::fprintf(stderr, "a kernel in a graph failed: %s\n",
-                         error.what_without_backtrace());
-        } catch (const std::exception &error) {
-            std::fprintf(stderr, "a kernel in a graph failed: %s\n", error.what());
-        }
-        return musaErrorUnknown;
-    };
-    check(ada_sim_submit(current_stream(device), run, new Work(std::move(work)),
-                         [](void *self) { delete static_cast<Work *>(self); }));
-}
 
 // Learns the shapes of the results by running the kernel on stand-ins, since the real inputs do not
 // exist yet. Zeros suit indices, ones suit divisors and weights, and a few kernels need real data.
@@ -68,8 +40,7 @@ inline std::vector<at::Tensor> tensors_in(torch::jit::Stack values) {
 inline void capture(const c10::OperatorHandle &op, torch::jit::Stack &stack, c10::Device device) {
     auto arguments = torch::jit::pop(stack, op.schema().arguments().size());
     for_arguments(op, arguments, [&](const c10::Argument &argument, c10::IValue &value) {
-        TORCH_CHECK(!takes_generator(argument) ||
-                        &device_generator(value, device) == &device_generator({}, device),
+        TORCH_CHECK(!takes_generator(argument) || device_generator(value, device).may_be_captured,
                     "Attempt to increase offset for a MUSA generator not in capture mode.");
         // A kernel gets the value of a CPU scalar when it is launched.
         map_tensors(value, [](const at::Tensor &tensor) {
@@ -82,31 +53,28 @@ inline void capture(const c10::OperatorHandle &op, torch::jit::Stack &stack, c10
     stack.insert(stack.end(), results.begin(), results.end());
 
     Twins twins;
-    arguments_to_host(op, arguments, twins, [](const c10::IValue &) { return c10::IValue(); });
+    arguments_to_host(op, arguments, twins, [](const c10::IValue &given) { return given; });
     auto targets = tensors_in(results);
     for (auto &target : targets) {
         target = twins.to_host(target);
     }
-    submit(device, [op, arguments, targets, device] {
+    submit(device, ADA_SIM_OPERATOR, op.schema().name().c_str(), [op, arguments, targets, device] {
         auto call = arguments;
         for_arguments(op, call, [&](const c10::Argument &argument, c10::IValue &value) {
             if (takes_generator(argument)) {
-                value = device_generator({}, device).advance();
+                value = device_generator(value, device).advance();
             }
         });
+        touch_arguments(op, call);
         run_cpu_kernel(op, &call);
         const auto made = tensors_in(std::move(call));
         for (size_t i = 0; i < targets.size(); i++) {
             if (!made.at(i).is_same(targets[i])) {
+                touch(targets[i], true);
                 targets[i].copy_(made[i]);
             }
         }
     });
-}
-
-inline void capture_copy(const at::Tensor &to, const at::Tensor &from, c10::Device device) {
-    // The copy may outlive the Python objects of CPU tensors, and their shapes may change.
-    submit(device, [to = to.alias(), from = from.expand_as(to)] { to.copy_(from); });
 }
 
 } // namespace sim

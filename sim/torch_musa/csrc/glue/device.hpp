@@ -4,8 +4,12 @@
 #include "../core/core.h"
 
 #include <c10/core/Device.h>
+#include <c10/core/DeviceGuard.h>
 #include <c10/core/DispatchKey.h>
 #include <c10/util/Exception.h>
+#include <sim/command.h>
+
+#include <atomic>
 
 namespace sim {
 
@@ -37,8 +41,13 @@ inline c10::Device current_device() {
     return device_at(index);
 }
 
+// The default stream is NULL on every device, so its user has to make the device the current one.
 inline musaStream_t current_stream(c10::Device device) {
     return ada_core_current_stream(device.index());
+}
+
+inline musaStream_t handle_of(const c10::Stream &stream) {
+    return reinterpret_cast<musaStream_t>(stream.id());
 }
 
 inline bool is_capturing(c10::Device device) {
@@ -49,9 +58,25 @@ inline bool is_capturing(c10::Device device) {
     return status != musaStreamCaptureStatusNone;
 }
 
+// What torch.musa.set_sync_debug_mode sets: nothing, a warning or an error.
+inline std::atomic<int64_t> sync_debug_mode{0};
+
 // Marks a point at which a card's host would stand still until the stream has drained.
-inline void wait_for(c10::Device device) {
-    check(ada_sim_host_wait(current_stream(device)));
+inline void wait_for(c10::Device device, const char *name) {
+    TORCH_CHECK(sync_debug_mode != 2, "called a synchronizing MUSA operation");
+    if (sync_debug_mode == 1) {
+        TORCH_WARN("called a synchronizing MUSA operation");
+    }
+    const c10::DeviceGuard guard(device);
+    check(ada_sim_host_wait_for(current_stream(device), name));
+}
+
+inline bool pinned_at(const void *pointer) {
+    musaPointerAttributes attributes{};
+    if (musaPointerGetAttributes(&attributes, pointer) != musaSuccess) {
+        musaGetLastError();
+    }
+    return attributes.type == musaMemoryTypeHost;
 }
 
 // The index of a device that exists; a negative one means the current device.

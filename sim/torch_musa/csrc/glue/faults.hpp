@@ -1,7 +1,7 @@
 // Handlers that give an operator a fault of the real one. _sim/releases.py says which, and when.
 #pragma once
 
-#include "capture.hpp"
+#include "relabel.hpp"
 
 namespace sim {
 
@@ -11,7 +11,7 @@ inline const at::Tensor &argument_at(const c10::OperatorHandle &op, const torch:
 }
 
 inline void waits(const c10::OperatorHandle &op, torch::jit::Stack *stack) {
-    wait_for(common_device(op, *stack));
+    wait_for(common_device(op, *stack), name_of(op));
     relabel(op, stack);
 }
 

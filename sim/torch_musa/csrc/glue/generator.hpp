@@ -59,6 +59,8 @@ public:
         return state.getIntrusivePtr();
     }
 
+    bool may_be_captured = false; // it is a default one, or has been registered with a graph
+
 private:
     Generator *clone_impl() const override {
         auto *copy = new Generator(device().index());
@@ -79,6 +81,7 @@ inline const at::Generator &default_generator(c10::DeviceIndex index) {
         for (c10::DeviceIndex i = 0; i < device_count(); i++) {
             all->push_back(at::make_generator<Generator>(i));
             all->back().seed();
+            all->back().get<Generator>()->may_be_captured = true;
         }
         return all;
     }();

@@ -9,7 +9,9 @@
 #include "kernels.hpp"
 #include "profiler.hpp"
 #include "relabel.hpp"
+#include "trace.hpp"
 
+#include <c10/core/InferenceMode.h>
 #include <torch/csrc/autograd/autograd_not_implemented_fallback.h>
 #include <torch/library.h>
 
@@ -44,6 +46,8 @@ void bind_handler(const std::string &name, const std::string &handler) {
         register_boxed<waits_and_lacks_double>(name, dispatch_key);
     } else if (handler == "pass_through") {
         register_boxed<pass_through>(name, dispatch_key);
+    } else if (handler == "grow_and_pass_through") {
+        register_boxed<grow_and_pass_through>(name, dispatch_key);
     } else if (handler == "lower_precision") {
         register_boxed<autocast<Policy::lower_precision>>(name, autocast_key);
     } else if (handler == "fp32") {
@@ -56,9 +60,10 @@ void bind_handler(const std::string &name, const std::string &handler) {
     }
 }
 
-// Binds each ATen operator that has a CPU kernel and is not bound yet. This is not a backend
-// fallback, which would also run third parties' CPU-only operators and hide that they lack a port.
-void bind_cpu_kernels() {
+// Binds each ATen operator that has a CPU kernel, unless it is bound or `absent`. This is not a
+// backend fallback, which would also run third parties' CPU-only operators and hide that they lack
+// a port.
+void bind_cpu_kernels(const std::vector<std::string> &absent) {
     auto &dispatcher = c10::Dispatcher::singleton();
     for (const auto &name : dispatcher.getRegistrationsForDispatchKey(c10::DispatchKey::CPU)) {
         const auto op = dispatcher.findSchema(name);
@@ -66,6 +71,9 @@ void bind_cpu_kernels() {
             continue;
         }
         const auto &schema = op->schema();
+        if (std::find(absent.begin(), absent.end(), c10::toString(name)) != absent.end()) {
+            continue;
+        }
         // torch's own kernel for these allocates on the device and calls the out= variant.
         if (!schema.is_mutable() &&
             op->hasKernelForDispatchKey(c10::DispatchKey::CompositeExplicitAutogradNonFunctional)) {
@@ -95,6 +103,18 @@ void drain_autograd() {
     }).join();
 }
 
+// For commands that are written in Python: twins that keep no device memory alive.
+std::vector<at::Tensor> host_views(const std::vector<at::Tensor> &tensors) {
+    const c10::InferenceMode anywhere(false);
+    Twins twins;
+    std::vector<at::Tensor> views;
+    views.reserve(tensors.size());
+    for (const auto &tensor : tensors) {
+        views.push_back(twins.to_host(tensor));
+    }
+    return views;
+}
+
 void use_plain_allocator() {
     static auto *allocator = new PlainAllocator(device_allocator());
     c10::SetAllocator(device_type, allocator);
@@ -109,11 +129,21 @@ TORCH_LIBRARY(_musa_sim, library) {
     at::setHostAllocator(sim::device_type, &sim::pinned_allocator());
     at::RegisterPrivateUse1HooksInterface(new sim::Hooks);
     torch::profiler::impl::registerPrivateUse1Methods(new sim::Profiler);
+    sim::register_tracer();
 
     library.def("bind", sim::bind_handler);
     library.def("bind_cpu_kernels", sim::bind_cpu_kernels);
     library.def("drain_autograd", sim::drain_autograd);
     library.def("use_plain_allocator", sim::use_plain_allocator);
+    library.def("host_views", sim::host_views);
+    library.def("touch", [](const at::Tensor &view, bool writes, bool partly) {
+        sim::touch(view, writes, partly);
+    });
+    library.def("exchange_sync_debug_mode",
+                [](int64_t mode) { return sim::sync_debug_mode.exchange(mode); });
+    library.def("allow_capture", [](const at::Generator &generator) {
+        at::check_generator<sim::Generator>(generator)->may_be_captured = true;
+    });
     library.def("default_generator", [](int64_t index) {
         return sim::default_generator(static_cast<c10::DeviceIndex>(index));
     });

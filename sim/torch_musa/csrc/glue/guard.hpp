@@ -1,16 +1,12 @@
 // Devices, streams and events. A stream's id is its handle in the runtime.
 #pragma once
 
-#include "device.hpp"
+#include "allocators.hpp"
 
 #include <c10/core/DeviceGuard.h>
 #include <c10/core/impl/DeviceGuardImplInterface.h>
 
 namespace sim {
-
-inline musaStream_t handle_of(const c10::Stream &stream) {
-    return reinterpret_cast<musaStream_t>(stream.id());
-}
 
 inline c10::Stream stream_on(c10::Device device, musaStream_t handle) {
     return c10::Stream(c10::Stream::UNSAFE, device_at(resolve(device.index())),
@@ -64,11 +60,16 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
         return old;
     }
     bool queryStream(const c10::Stream &stream) const override {
+        const c10::DeviceGuard guard(stream.device());
         check(musaStreamQuery(handle_of(stream)));
         return true;
     }
     void synchronizeStream(const c10::Stream &stream) const override {
+        const c10::DeviceGuard guard(stream.device());
         check(musaStreamSynchronize(handle_of(stream)));
+    }
+    void recordDataPtrOnStream(const c10::DataPtr &data, const c10::Stream &stream) const override {
+        device_allocator().recordStream(data, stream);
     }
 
     void record(void **event, const c10::Stream &stream, c10::DeviceIndex /*index*/,
@@ -85,6 +86,7 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
     }
     void block(void *event, const c10::Stream &stream) const override {
         if (event) {
+            const c10::DeviceGuard guard(stream.device());
             check(musaStreamWaitEvent(handle_of(stream), static_cast<musaEvent_t>(event)));
         }
     }

@@ -34,11 +34,7 @@ struct Hooks final : at::PrivateUse1HooksInterface {
         return &pinned_allocator();
     }
     bool isPinnedPtr(const void *pointer) const override {
-        musaPointerAttributes attributes{};
-        if (musaPointerGetAttributes(&attributes, pointer) != musaSuccess) {
-            musaGetLastError();
-        }
-        return attributes.type == musaMemoryTypeHost;
+        return pinned_at(pointer);
     }
     c10::Device getDeviceFromPtr(void *pointer) const override {
         musaPointerAttributes attributes{};
@@ -47,15 +43,7 @@ struct Hooks final : at::PrivateUse1HooksInterface {
         return device_at(attributes.device);
     }
     void resizePrivateUse1Bytes(const c10::Storage &storage, size_t size) const override {
-        TORCH_CHECK(storage.resizable(), "Trying to resize storage that is not resizable");
-        const c10::DeviceGuard guard(storage.device());
-        auto data = device_allocator().allocate(size);
-        if (storage.data()) {
-            check(musaMemcpyAsync(data.get(), storage.data(), std::min(size, storage.nbytes()),
-                                  musaMemcpyDefault, current_stream(storage.device())));
-        }
-        storage.set_data_ptr_noswap(std::move(data));
-        storage.set_nbytes(size);
+        resize_storage(storage, size);
     }
 };
 

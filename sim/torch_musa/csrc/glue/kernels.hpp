@@ -1,10 +1,11 @@
 // The few operators that cannot borrow a CPU kernel.
 #pragma once
 
-#include "capture.hpp"
+#include "relabel.hpp"
 
 #include <ATen/EmptyTensor.h>
 #include <ATen/ops/empty.h>
+#include <c10/core/Event.h>
 
 namespace sim {
 
@@ -31,19 +32,51 @@ inline at::Tensor empty_strided(c10::IntArrayRef size, c10::IntArrayRef stride,
                                              c10::dtype_or_default(dtype));
 }
 
-// The one operator that may mix devices.
+// Has the current stream of one device wait for that of another.
+inline void order_after(c10::Device later, c10::Device earlier) {
+    const auto *guard = c10::impl::getDeviceGuardImpl(device_type);
+    c10::Event done(device_type);
+    done.record(guard->getStream(earlier));
+    done.block(guard->getStream(later));
+}
+
+inline bool is_pinned(const at::Tensor &tensor) {
+    return pinned_at(tensor.storage().data());
+}
+
+// The one operator that may mix devices. Between two cards it runs on the source's stream.
 inline at::Tensor &copy(at::Tensor &to, const at::Tensor &from, bool non_blocking) {
     const at::AutoDispatchBelowADInplaceOrView no_autograd;
-    const bool crosses = to.is_privateuseone() != from.is_privateuseone();
-    const c10::Device device = (to.is_privateuseone() ? to : from).device();
-    if (crosses && !non_blocking && to.numel() > 0) {
-        wait_for(device);
+    const c10::Device device = (from.is_privateuseone() ? from : to).device();
+    const bool with_host = to.is_privateuseone() != from.is_privateuseone();
+    const bool between_cards = !with_host && to.device() != from.device();
+    const auto kind = with_host || between_cards ? ADA_SIM_COPY : ADA_SIM_OPERATOR;
+    const bool capturing = is_capturing(device);
+    const bool waits = with_host && to.numel() > 0 &&
+                       (!non_blocking || (!capturing && to.is_cpu() && !is_pinned(to)));
+    const auto transfer = [](const at::Tensor &target, const at::Tensor &source) {
+        touch(source, false);
+        touch(target, true);
+        target.copy_(source);
+    };
+    if (between_cards) {
+        order_after(device, to.device());
     }
     Twins twins;
-    if (is_capturing(device)) {
-        capture_copy(twins.to_host(to), twins.to_host(from), device);
-    } else {
-        twins.to_host(to).copy_(twins.to_host(from));
+    const at::Tensor target = twins.to_host(to);
+    const at::Tensor source = twins.to_host(from);
+    if (!capturing) {
+        run_now(device, kind, "aten::copy_", [&] { transfer(target, source); });
+    } else if (!waits) {
+        // The copy may outlive the Python objects of CPU tensors, and their shapes may change.
+        submit(device, kind, "aten::copy_",
+               std::bind(transfer, target.alias(), source.expand_as(target)));
+    }
+    if (between_cards) {
+        order_after(to.device(), device);
+    }
+    if (waits) {
+        wait_for(device, "aten::copy_");
     }
     return to;
 }

@@ -1,120 +1,36 @@
 // Runs an operator on the card by running its CPU kernel.
 #pragma once
 
-#include "boxed.hpp"
-#include "generator.hpp"
-#include "twins.hpp"
+#include "capture.hpp"
+
+#include <ATen/EmptyTensor.h>
 
 namespace sim {
 
-// Where a card takes a CPU tensor: read-only scalars, indices, and the lengths of a CTC loss.
-inline bool may_be_on_cpu(const c10::Argument &argument, const at::Tensor &tensor) {
-    const bool written = argument.alias_info() && argument.alias_info()->isWrite();
-    const auto &name = argument.name();
-    return tensor.is_cpu() && !written &&
-           (tensor.dim() == 0 || name == "input_lengths" || name == "target_lengths" ||
-            (name == "indices" && argument.type()->kind() == c10::TypeKind::ListType));
+inline const char *name_of(const c10::OperatorHandle &op) {
+    return op.schema().name().c_str();
 }
-
-// The one device that the call's tensors are on.
-inline c10::Device common_device(const c10::OperatorHandle &op, torch::jit::Stack &stack) {
-    std::optional<c10::Device> common;
-    for_arguments(op, stack, [&](const c10::Argument &argument, c10::IValue &value) {
-        if (value.isDevice() && !common) {
-            common = value.toDevice();
-        }
-        map_tensors(value, [&](const at::Tensor &tensor) {
-            if (!may_be_on_cpu(argument, tensor)) {
-                TORCH_CHECK(common.value_or(tensor.device()) == tensor.device(),
-                            "Expected all tensors to be on the same device, but found at least "
-                            "two devices, ",
-                            common.value_or(tensor.device()), " and ", tensor.device(),
-                            "! (when checking argument ", argument.name(), " of ",
-                            op.operator_name(), ")");
-                common = tensor.device();
-            }
-            return tensor;
-        });
-    });
-    return device_at(resolve(common && common->is_privateuseone() ? common->index() : -1));
-}
-
-inline bool takes_generator(const c10::Argument &argument) {
-    const auto *optional = argument.type()->castRaw<c10::OptionalType>();
-    const auto &type = optional ? optional->getElementType() : argument.type();
-    return type->kind() == c10::TypeKind::GeneratorType;
-}
-
-inline Generator &device_generator(const c10::IValue &value, c10::Device device) {
-    auto given = value.isNone() ? at::Generator() : value.toGenerator();
-    return *at::get_generator_or_default<Generator>(given, default_generator(device.index()));
-}
-
-// The kernels that a CPU kernel calls must not be cast by torch.autocast("cpu").
-inline void run_cpu_kernel(const c10::OperatorHandle &op, torch::jit::Stack *stack) {
-    const c10::impl::ExcludeDispatchKeyGuard plain(c10::autocast_dispatch_keyset);
-    op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), stack);
-}
-
-// Turns a call's arguments into the CPU kernel's. `draw` makes its generator from the device's.
-template <typename Draw>
-void arguments_to_host(const c10::OperatorHandle &op, torch::jit::Stack &stack, Twins &twins,
-                       const Draw &draw) {
-    for_arguments(op, stack, [&](const c10::Argument &argument, c10::IValue &value) {
-        if (value.isDevice()) {
-            value = c10::Device(c10::DeviceType::CPU);
-        } else if (takes_generator(argument)) {
-            value = draw(value);
-        } else {
-            map_tensors(value, [&](const at::Tensor &tensor) { return twins.to_host(tensor); });
-        }
-    });
-}
-
-inline void results_to_device(const c10::OperatorHandle &op, torch::jit::Stack &stack, Twins &twins,
-                              c10::Device device) {
-    twins.write_back();
-    for (size_t i = stack.size() - op.schema().returns().size(); i < stack.size(); i++) {
-        map_tensors(stack[i],
-                    [&](const at::Tensor &host) { return twins.to_device(host, device); });
-    }
-}
-
-// Whether the host needs the device's data to finish the call: for a value, or for a shape.
-inline bool reads_back(const c10::OperatorHandle &op, torch::jit::Stack &stack) {
-    if (op.hasTag(at::Tag::data_dependent_output)) {
-        return true;
-    }
-    // Indexing by a mask has called nonzero by now.
-    if (!op.hasTag(at::Tag::dynamic_output_shape) || op.schema().name() == "aten::index") {
-        return false;
-    }
-    bool size_is_given = false;
-    for_arguments(op, stack, [&](const c10::Argument &argument, const c10::IValue &value) {
-        size_is_given |= argument.name() == "output_size" && !value.isNone();
-    });
-    return !size_is_given;
-}
-
-// In capture.hpp.
-inline void capture(const c10::OperatorHandle &op, torch::jit::Stack &stack, c10::Device device);
 
 // Hands the kernel twins of its tensors, and brings its results to the device.
 inline void relabel(const c10::OperatorHandle &op, torch::jit::Stack *stack) {
     const c10::Device device = common_device(op, *stack);
-    if (reads_back(op, *stack)) {
-        wait_for(device);
-    }
-    if (is_capturing(device)) {
+    const bool waits = reads_back(op, *stack);
+    if (!is_capturing(device)) {
+        Twins twins;
+        arguments_to_host(op, *stack, twins, [&](const c10::IValue &given) {
+            return device_generator(given, device).advance();
+        });
+        run_now(device, ADA_SIM_OPERATOR, name_of(op), [&] {
+            touch_arguments(op, *stack);
+            run_cpu_kernel(op, stack);
+            results_to_device(op, *stack, twins, device);
+        });
+    } else if (!waits) {
         capture(op, *stack, device);
-        return;
     }
-    Twins twins;
-    arguments_to_host(op, *stack, twins, [&](const c10::IValue &given) {
-        return device_generator(given, device).advance();
-    });
-    run_cpu_kernel(op, stack);
-    results_to_device(op, *stack, twins, device);
+    if (waits) {
+        wait_for(device, name_of(op));
+    }
 }
 
 // For operators that work on a tensor's description: their CPU kernels suit any device.
@@ -122,6 +38,30 @@ inline void pass_through(const c10::OperatorHandle &op, torch::jit::Stack *stack
     const auto &self = (*stack)[stack->size() - op.schema().arguments().size()].toTensor();
     const c10::DeviceGuard guard(self.device());
     run_cpu_kernel(op, stack);
+}
+
+// resize_ and set_ are such too, but would copy a storage that grows on the host.
+inline void grow_and_pass_through(const c10::OperatorHandle &op, torch::jit::Stack *stack) {
+    const auto given = torch::jit::last(*stack, op.schema().arguments().size());
+    const at::Tensor &self = given[0].toTensor();
+    const bool sets = given[1].isStorage();
+    const c10::Storage storage = sets ? given[1].toStorage() : self.storage();
+    const auto offset = sets ? given[2].toInt() : self.storage_offset();
+    const auto sizes = given[sets ? 3 : 1].toIntVector();
+    const auto strides = sets ? given[4].toIntVector() : std::vector<int64_t>();
+    const auto is_positive = [](int64_t value) { return value > 0; };
+    if (storage.device_type() == device_type && storage.data() && offset >= 0 &&
+        std::all_of(sizes.begin(), sizes.end(), is_positive) &&
+        (sets || self.sizes() != c10::IntArrayRef(sizes))) {
+        const size_t needed =
+            strides.empty()
+                ? at::detail::computeStorageNbytesContiguous(sizes, self.itemsize(), offset)
+                : at::detail::computeStorageNbytes(sizes, strides, self.itemsize(), offset);
+        if (needed > storage.nbytes()) {
+            resize_storage(storage, needed);
+        }
+    }
+    pass_through(op, stack);
 }
 
 } // namespace sim

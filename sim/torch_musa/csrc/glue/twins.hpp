@@ -98,13 +98,13 @@ private:
 
     c10::DataPtr host_bytes(const c10::Storage &device) const {
         if (bytes_ == Bytes::borrowed || !device.data()) {
-            return {const_cast<void *>(device.data()), c10::DeviceType::CPU};
+            return {ada_sim_view(device.data()), c10::DeviceType::CPU};
         }
         // The pages of a large calloc cost nothing until they are written.
         void *own = std::calloc(device.nbytes() + 1, 1);
         TORCH_CHECK_WITH(OutOfMemoryError, own, "the host is out of memory");
         if (bytes_ == Bytes::copied) {
-            std::memcpy(own, device.data(), device.nbytes());
+            std::memcpy(own, ada_sim_view(device.data()), device.nbytes());
         }
         return {own, own, std::free, c10::DeviceType::CPU};
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <torch_musa/csrc/aten/context.h>
 #include <torch_musa/csrc/core/MUSAFunctions.h>
 
 #include <c10/core/Allocator.h>
@@ -9,14 +10,10 @@
 namespace at::musa {
 
 inline musaDeviceProp *getDeviceProperties(c10::DeviceIndex device) {
-    static std::vector<musaDeviceProp> cards = [] {
-        std::vector<musaDeviceProp> found(c10::musa::device_count());
-        for (size_t index = 0; index < found.size(); index++) {
-            C10_MUSA_CHECK(musaGetDeviceProperties(&found[index], static_cast<int>(index)));
-        }
-        return found;
-    }();
-    return &cards.at(device < 0 ? c10::musa::current_device() : device);
+    musaDeviceProp *card = nullptr;
+    C10_MUSA_CHECK(
+        ada_sim_kernels_properties(&card, device < 0 ? c10::musa::current_device() : device));
+    return card;
 }
 
 inline musaDeviceProp *getCurrentDeviceProperties() {

@@ -1,0 +1,59 @@
+/* docs/simulated-kernels.md gives the source of each figure that is not assumed. */
+#include "card/model.h"
+
+#include <stddef.h>
+#include <stdint.h>
+#include <strings.h>
+
+#define KNOWN(value) {value, false}
+#define ASSUMED(value) {value, true}
+
+static const ada_sim_model models[] = {
+    {
+        .key = "S5000",
+        .name = "MUSA Simulator",
+        .arch = 310,
+        .warp = KNOWN(32),
+        .processors = KNOWN(56),
+        .block_threads = KNOWN(1024),
+        .block_depth = KNOWN(1024),
+        .grid_depth = KNOWN(INT32_MAX),
+        .processor_threads = KNOWN(3072),
+        .shared_bytes = KNOWN(192 * 1024),
+        .constant_bytes = KNOWN(8192),
+        .block_registers = KNOWN(131072),
+        .processor_registers = ASSUMED(131072),
+        .cache_bytes = ASSUMED(32 * 1024 * 1024),
+        .clock_kilohertz = ASSUMED(1500000),
+        .memory_kilohertz = ASSUMED(8000000),
+        .bus_bits = ASSUMED(512),
+    },
+    {
+        .key = "S4000",
+        .name = "MUSA Simulator S4000",
+        .arch = 220,
+        .warp = KNOWN(128),
+        .processors = ASSUMED(64),
+        .block_threads = KNOWN(1024),
+        .block_depth = ASSUMED(1024),
+        .grid_depth = ASSUMED(INT32_MAX),
+        .processor_threads = ASSUMED(3072),
+        .shared_bytes = ASSUMED(72 * 1024),
+        .constant_bytes = ASSUMED(8192),
+        .block_registers = ASSUMED(131072),
+        .processor_registers = ASSUMED(131072),
+        .cache_bytes = ASSUMED(32 * 1024 * 1024),
+        .clock_kilohertz = ASSUMED(1500000),
+        .memory_kilohertz = ASSUMED(8000000),
+        .bus_bits = ASSUMED(384),
+    },
+};
+
+const ada_sim_model *ada_sim_model_find(const char *key) {
+    for (size_t i = 0; i < sizeof models / sizeof *models; i++) {
+        if (!key || !*key || strcasecmp(key, models[i].key) == 0) {
+            return &models[i];
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,28 @@
+/* A compiled kernel as a command. One runs at a time in a process. */
+#ifndef ADA_SIM_KERNEL_H
+#define ADA_SIM_KERNEL_H
+
+#include <sim/command.h>
+#include <sim/launch.h>
+
+/* The work of a command of the kind ADA_SIM_KERNEL. */
+typedef struct {
+    ada_sim_kernel kernel;
+    ada_sim_checked_form checked;
+    ada_sim_shape shape;
+} ada_sim_launch_work;
+
+/* Makes the command, which takes over the kernel's arguments. Returns false when memory runs
+ * out. */
+bool ada_sim_kernel_command(ada_sim_launch_work work, ada_sim_command *command);
+
+/* What watches a kernel from within, where an ada_sim_observer sees only the whole. Both are called
+ * while no other kernel runs. With one set, kernels run in their checked form. */
+typedef struct {
+    void (*begin)(const ada_sim_launch_work *work);
+    musaError_t (*end)(void);
+} ada_sim_kernel_watcher;
+
+void ada_sim_kernel_watch(const ada_sim_kernel_watcher *watcher);
+
+#endif

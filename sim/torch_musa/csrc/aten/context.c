@@ -1,0 +1,18 @@
+#include "context.h"
+
+#include "../core/core.h"
+
+#include <pthread.h>
+
+musaError_t ada_sim_kernels_properties(musaDeviceProp **properties, int device) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static musaDeviceProp cards[ADA_CORE_MAX_DEVICES];
+    if (device < 0 || device >= ADA_CORE_MAX_DEVICES) {
+        return musaErrorInvalidDevice;
+    }
+    musaDeviceProp *card = *properties = &cards[device];
+    pthread_mutex_lock(&lock);
+    musaError_t error = card->name[0] ? musaSuccess : musaGetDeviceProperties(card, device);
+    pthread_mutex_unlock(&lock);
+    return error;
+}
