@@ -9,7 +9,7 @@ C_FILES = $(shell find $(wildcard include src python sim tests bench tools examp
 	-name '*.[ch]' -o -name '*.cpp' -o -name '*.hpp')
 
 .PHONY: demo install test test-c test-python bench lint clean
-.PHONY: aarch64 exits fuzz projects torch-scatter vendor-tests versions
+.PHONY: aarch64 exits fuzz operators projects torch-scatter vendor-tests versions
 
 demo: install
 	torchada run --sim examples/train.py --checkpoint build/demo.pt
@@ -45,6 +45,10 @@ exits: install
 
 fuzz:
 	tools/fuzz.sh
+
+operators: install $(VENV)/.dev
+	torchada run --sim --strict tools/opinfo_sweep.py --through graph
+	torchada run --sim --strict tools/opinfo_sweep.py --through inductor --samples 1
 
 projects: install
 	python tools/check_projects.py

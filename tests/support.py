@@ -55,6 +55,14 @@ def python(code, **options):
     return run(sys.executable, "-c", textwrap.dedent(code), **options)
 
 
+def torchrun(script, *arguments, env=None, **options):
+    """Runs a script on each simulated card."""
+    meeting = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    command = [f"{sys.prefix}/bin/torchrun", "--nproc-per-node=gpu", *meeting, script, *arguments]
+    env = {"GLOO_SOCKET_IFNAME": "lo", **(env or {})}
+    return run(TORCHADA, "run", "--sim", *command, env=env, **options)
+
+
 def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(textwrap.dedent(text))

@@ -1,6 +1,6 @@
 """Runs every operator in torch's OpInfo database with device="cuda", and compares with the CPU.
 
-    torchada run --sim tools/opinfo_sweep.py [--through HOW] [--samples N] [--json FILE] [OPERATOR...]
+    torchada run --sim tools/opinfo_sweep.py [--through HOW] [--samples N] [--json FILE] [NAME...]
 
 It compares float32 results and gradients. Each sample is made with device="cuda" and copied to the
 CPU with its strides, offsets and aliasing. It runs on a real card as well.
@@ -128,7 +128,9 @@ def sweep(operators: list[Any], samples: int, way: Callable[..., list[Any]]) -> 
                 report["samples"] += 1
         except Exception as error:
             verdict = "wrong" if isinstance(error, WrongResult) else "refused"
-            report[verdict][op.full_name] = f"{type(error).__name__}: {error}".split("\n")[0]
+            report[verdict][op.full_name] = " ".join(
+                f"{type(error).__name__}: {error}".split()[:40]
+            )
             print(f"{verdict}: {op.full_name}: {report[verdict][op.full_name][:160]}", flush=True)
     return report
 

@@ -1,14 +1,13 @@
 """torch.distributed, from code that says "nccl"."""
 
 import json
-import sys
 
 import pytest
 import torch
 import torch.distributed as dist
 from torch.distributed.device_mesh import init_device_mesh
 
-from support import TORCHADA, run, write
+from support import torchrun, write
 
 
 @pytest.fixture
@@ -91,10 +90,8 @@ TRAIN = """
 
 
 def test_torchrun_trains_with_ddp_and_fsdp2_as_one_process_does(tmp_path):
-    output, torchrun = tmp_path / "results.json", f"{sys.prefix}/bin/torchrun"
-    options = ["--nproc-per-node=gpu", "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
-    command = [torchrun, *options, "--local-addr=127.0.0.1", write(tmp_path / "train.py", TRAIN)]
-    run(TORCHADA, "run", "--sim", *command, output, env={"GLOO_SOCKET_IFNAME": "lo"})
+    output = tmp_path / "results.json"
+    torchrun(write(tmp_path / "train.py", TRAIN), output)
     results = json.loads(output.read_text())
     assert [(r["device"], r["received"]) for r in results] == [("musa:0", 1), ("musa:1", 0)]
     for result in results:

@@ -9,7 +9,11 @@ FRONTS = {"binding", "cli"}
 
 
 def sources(folder):
-    return [path for path in (ROOT / folder).rglob("*") if path.suffix in (".c", ".h", ".py")]
+    return [
+        path
+        for path in (ROOT / folder).rglob("*")
+        if path.suffix in (".c", ".h", ".cpp", ".hpp", ".py")
+    ]
 
 
 def folders_used_by(folder):
@@ -27,6 +31,45 @@ def test_the_core_has_no_cycle_and_never_uses_a_front_end():
     assert "base" in uses["port"]
     assert {name for name, used in uses.items() if used & FRONTS} == set()
     assert set(graphlib.TopologicalSorter(uses).static_order()) == set(uses)
+
+
+def c_files_used(folder):
+    """A header and its .c file count as one."""
+    uses = {}
+    for path in sources(folder):
+        names = re.findall(r'^#include "(.+)"', path.read_text(), re.MULTILINE)
+        found = [at / name for name in names for at in (path.parent, ROOT / folder)]
+        own = uses.setdefault(path.with_suffix(""), set())
+        own |= {header.resolve().with_suffix("") for header in found if header.exists()}
+    return {path: used - {path} for path, used in uses.items()}
+
+
+def test_the_simulators_layers_use_only_those_below():
+    layers = ["card", "exec", "observe", "api"]
+    uses = c_files_used("sim")
+    for path, used in uses.items():
+        if path.parent.name in layers:
+            allowed = layers[: layers.index(path.parent.name) + 1]
+            assert {header.parent.name for header in used} <= set(allowed), path
+    assert ROOT / "sim/exec/queue" in uses[ROOT / "sim/exec/stream"]
+    graphlib.TopologicalSorter(uses).prepare()
+
+
+def test_the_simulators_c_files_do_not_call_each_other_in_a_circle():
+    """Public headers declare functions of every layer, so includes alone do not show this."""
+    texts = {
+        path: re.sub(r"(?s)/\*.*?\*/|\".*?\"", "", path.read_text())
+        for layer in ("card", "exec", "observe", "api")
+        for path in (ROOT / "sim" / layer).glob("*.c")
+    }
+    definition = re.compile(r"^(?!static)\w[\w *]*?\b(\w+)\([^;{]*\) \{$", re.MULTILINE)
+    homes = {name: path for path, text in texts.items() for name in definition.findall(text)}
+    calls = {
+        path: {homes[name] for name in re.findall(r"\w+", text) if name in homes} - {path}
+        for path, text in texts.items()
+    }
+    assert ROOT / "sim/exec/capture.c" in calls[ROOT / "sim/api/graph.c"]
+    graphlib.TopologicalSorter(calls).prepare()
 
 
 def test_only_the_binding_knows_python():

@@ -42,7 +42,7 @@ JOBS = """
         job = Trainer(model, arguments, train_dataset=[{"input_ids": text, "labels": text}] * 16)
         job.train()
         losses = [entry["loss"] for entry in job.state.log_history if "loss" in entry]
-        return [sorted(seen), losses[0], losses[-1]]
+        return [sorted(seen), losses[0], job.evaluate(job.train_dataset)["eval_loss"]]
 
     def regression():
         x = torch.randn(32, 4)

@@ -1,16 +1,44 @@
-"""torch's own database of operators, with device="cuda"."""
+"""torch's own database of operators, with device="cuda". `make operators` runs Inductor too."""
 
 import json
 import re
 
+import pytest
+
 from support import ROOT, TORCHADA, run
 
 
-def test_operators_agree_with_the_cpu_or_are_listed_with_a_reason(tmp_path):
-    run(TORCHADA, "run", "--sim", ROOT / "tools/opinfo_sweep.py", "--json", tmp_path / "report")
-    report = json.loads((tmp_path / "report").read_text())
+def sweep(folder, *options):
+    report = folder / "report"
+    run(
+        TORCHADA,
+        "run",
+        "--sim",
+        "--strict",
+        ROOT / "tools/opinfo_sweep.py",
+        "--json",
+        report,
+        *options,
+    )
+    result = json.loads(report.read_text())
+    assert result["operators"] > 600 and result["wrong"] == {}
+    return result["refused"]
+
+
+@pytest.fixture(scope="module")
+def listed():
     section = (ROOT / "docs/simulator.md").read_text().split("## Operators")[1].split("\n## ")[0]
     rows = [line.split("|")[1] for line in section.splitlines() if line.startswith("| `")]
-    assert set(report["disagree"]) == set(re.findall("`(.+?)`", "".join(rows)))
-    assert report["operators"] > 600
-    assert len(report["disagree"]) <= 0.02 * report["operators"]
+    return set(re.findall("`(.+?)`", "".join(rows)))
+
+
+def test_operators_agree_with_the_cpu_or_are_listed_with_a_reason(tmp_path, listed):
+    assert set(sweep(tmp_path)) == listed
+
+
+def test_a_replay_agrees_unless_the_capture_names_what_it_cannot_keep(tmp_path, listed):
+    refused = sweep(tmp_path, "--through", "graph", "--samples", "2")
+    waiting = {name for name, error in refused.items() if re.search(r"aten::\w+ makes the", error)}
+    # These two check their input's values, which a capture does not have.
+    assert set(refused) - waiting - listed <= {"cholesky", "_segment_reduce.lengths"}
+    assert {"item", "nonzero"} <= waiting and len(waiting) < 80

@@ -29,8 +29,9 @@ JOBS = """
 
     def reductions(rank):
         op = dist.ReduceOp
+        cases = (op.SUM, 12), (op.AVG, 4), (op.PRODUCT, 48), (op.MIN, 2), (op.MAX, 6)
         for dtype in (torch.bfloat16, torch.int8, torch.float64, torch.float8_e4m3fn):
-            for kind, expected in (op.SUM, 12), (op.AVG, 4), (op.PRODUCT, 48), (op.MIN, 2), (op.MAX, 6):
+            for kind, expected in cases:
                 x = full((2,), 2 * rank + 2).to(dtype)
                 dist.all_reduce(x, kind)
                 assert x.float().tolist() == [expected] * 2, (dtype, kind, x)

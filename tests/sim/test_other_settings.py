@@ -1,4 +1,4 @@
-"""The simulator has one release and one strictness in a process, so the others get runs of their own."""
+"""A process has one release and one strictness, so the others get test runs of their own."""
 
 import sys
 

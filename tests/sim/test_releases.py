@@ -1,4 +1,4 @@
-"""What differs between releases of torch_musa. test_other_settings.py runs this on the older ones."""
+"""How torch_musa's releases differ. test_other_settings.py runs this on the older ones."""
 
 import csv
 import json

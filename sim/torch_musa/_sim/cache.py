@@ -19,7 +19,7 @@ def cache_dir() -> Path:
 def build_once(
     name: str, build: Callable[[Path], None], is_whole: Callable[[Path], bool] = Path.exists
 ) -> Path:
-    """Returns the cache's entry `name`. Unless it is whole, `build` makes it at the path it is given.
+    """Returns the cache's entry `name`. Unless it is whole, `build` makes it at a given path.
 
     The lock dies with its process, and the entry appears whole or not at all.
     """

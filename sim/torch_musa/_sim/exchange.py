@@ -54,7 +54,7 @@ def _check_agreement(gloo: Any, name: str, sent: list[int], expected: list[int])
 def exchange(
     gloo: Any, name: str, sends: Sequence[Tensor | None], models: Sequence[Tensor | None]
 ) -> list[Any]:
-    """Sends a tensor to each rank, and returns one from each, with the shape and type of its model."""
+    """Sends a tensor to each rank, and returns one from each, shaped and typed like its model."""
     sent = [0 if tensor is None else tensor.nbytes for tensor in sends]
     expected = [0 if model is None else model.nbytes for model in models]
     _check_agreement(gloo, name, sent, expected)

@@ -147,7 +147,7 @@ class Transfers:
         return self.collective(submit, [tensor], [tensor], in_line=False)
 
     def receive(self, tensor: Tensor, peer: int) -> Work:
-        """Asks at once, but waits only when it must: the peer may first want something from here."""
+        """Asks at once, but waits only when it must: the peer may first want to hear from us."""
         device, size = _device_of([tensor]), tensor.nbytes
         stream = torch.musa.Stream(device, self._priority)
         posted: list[tuple[Any, Tensor]] = []

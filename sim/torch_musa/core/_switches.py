@@ -1,4 +1,4 @@
-"""Switches that take only a real bool. The CPU's kernels never round to TF32, so none has effect."""
+"""Switches that take only a real bool. They change nothing: the CPU never rounds to TF32."""
 
 from typing import Any
 

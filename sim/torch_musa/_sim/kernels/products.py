@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ...version import _since
 
-# In these, torch_musa lays the operands out in a way of its own, which its source does not fully tell.
+# In these, torch_musa lays the operands out in a way of its own, which is not fully known.
 _NOT_SIMULATED = (
     *("_mixed_dtypes_linear", "_to_sparse_semi_structured"),
     *(f"_sparse_semi_structured_{part}" for part in ("mm", "addmm", "linear", "tile", "apply")),

@@ -69,7 +69,7 @@ inline void capture(const c10::OperatorHandle &op, torch::jit::Stack &stack, c10
         run_cpu_kernel(op, &call);
         const auto made = tensors_in(std::move(call));
         for (size_t i = 0; i < targets.size(); i++) {
-            if (!made.at(i).is_same(targets[i])) {
+            if (!made.at(i).is_same(targets[i]) && !targets[i]._is_zerotensor()) {
                 touch(targets[i], true);
                 targets[i].copy_(made[i]);
             }
