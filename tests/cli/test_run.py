@@ -36,6 +36,7 @@ def test_a_module_a_command_and_a_signal():
         ([], 2, "nothing to run"),
         (["--sim", "-m"], 2, "nothing to run"),
         (["--fast", "x.py"], 2, "unknown option '--fast'"),
+        (["--strict", "x.py"], 2, "pass --sim too"),
         (["--as-cuda"], 2, "package names"),
         (["--as-cuda", "a/b", "x.py"], 2, "got 'a/b'"),
         (["--sim", "no-such-program"], 127, "cannot run 'no-such-program'"),

@@ -28,7 +28,8 @@ JOBS = """
             x = self.symbols(text)
             q, k, v = self.qkv(self.norm(x)).unflatten(-1, (3, 2, 8)).permute(2, 0, 3, 1, 4)
             q = torch.cat((-q[..., 4:], q[..., :4]), -1)
-            x = x + F.scaled_dot_product_attention(q, k, v, is_causal=True).transpose(1, 2).flatten(2)
+            heads = F.scaled_dot_product_attention(q, k, v, is_causal=True)
+            x = x + heads.transpose(1, 2).flatten(2)
             return F.cross_entropy(self.head(F.gelu(x)).flatten(0, 1), targets.flatten())
 
     def train(model, batch, device):
@@ -46,7 +47,8 @@ JOBS = """
 
     def gpt():
         model = GPT()
-        wrapped = nn.parallel.DistributedDataParallel(torch.compile(copy.deepcopy(model).cuda()), [rank])
+        compiled = torch.compile(copy.deepcopy(model).cuda())
+        wrapped = nn.parallel.DistributedDataParallel(compiled, [rank])
         losses = train(wrapped, texts[rank::2], "cuda")
         dist.all_reduce(losses, dist.ReduceOp.AVG)
         from torch_musa._sim import commands
@@ -64,7 +66,7 @@ JOBS = """
         def gathered(result):
             logits = torch.tensor(result.predictions)[:, :-1].flatten(0, 1)
             return {"gathered": F.cross_entropy(logits, texts[:7, 1:].flatten()).item()}
-        job = Trainer(model, arguments, train_dataset=data, eval_dataset=data, compute_metrics=gathered)
+        job = Trainer(model, arguments, None, data, data, compute_metrics=gathered)
         before = job.evaluate()
         job.train()
         after, device = job.evaluate(), str(model.device)

@@ -81,7 +81,8 @@ def _follow_assignments(changes: Changes, twins: dict[str, str]) -> None:
 
     kind = type(torch_musa)
     changes.on_undo(functools.partial(setattr, torch_musa, "__class__", kind))
-    torch_musa.__class__ = type(kind.__name__, (kind,), {"__setattr__": assign})
+    following: Any = type(kind.__name__, (kind,), {"__setattr__": assign})
+    torch_musa.__class__ = following
 
 
 def _current_device_properties(device: Any = None) -> Any:

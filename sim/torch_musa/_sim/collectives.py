@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 import torch.distributed as dist
@@ -13,7 +13,7 @@ from . import commands, exchange
 from .commands import Use
 from .transfers import Finished, Transfers, Work, flat, is_on
 
-Maybe = Tensor | None
+Maybe: TypeAlias = Tensor | None
 
 
 def _add_gloo(group: dist.ProcessGroup, gloo: Any) -> None:

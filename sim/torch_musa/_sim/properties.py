@@ -35,7 +35,8 @@ class _MusaDeviceProperties:
         shown = ["name", "major", "minor", "total_memory", "multi_processor_count"]
         shown += ["uuid", "pci_bus_id", "pci_device_id", "pci_domain_id", "L2_cache_size"]
         texts = self._values | {"name": repr(self._values["name"])}
-        texts |= {size: f"{texts[size] >> 20}MB" for size in ("total_memory", "L2_cache_size")}
+        for size in ("total_memory", "L2_cache_size"):
+            texts[size] = f"{self._values[size] >> 20}MB"
         fields = ", ".join(f"{name}={texts[name]}" for name in shown if hasattr(self, name))
         return f"_MusaDeviceProperties({fields})"
 

@@ -1,12 +1,12 @@
 """FlashAttention, on batches of [batch, tokens, heads, dim] and on packed [tokens, heads, dim]."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
 
-Maybe = Tensor | None
+Maybe: TypeAlias = Tensor | None
 
 
 def _refuse(dtype: torch.dtype, dropout: float, options: dict[str, Any]) -> None:

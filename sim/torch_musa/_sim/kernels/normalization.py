@@ -1,12 +1,12 @@
 """The steps of SyncBatchNorm, and the gradient of RMSNorm. Statistics are at least float32."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
 
-Maybe = Tensor | None
+Maybe: TypeAlias = Tensor | None
 
 
 def _wide(x: Tensor) -> Tensor:
@@ -54,7 +54,8 @@ def _gather_with_counts(
 
 def _gather(x: Tensor, means: Tensor, *rest: Any) -> tuple[Tensor, Tensor]:
     *settings, count = rest
-    return _gather_with_counts(x, means, *settings, means.new_full((len(means),), count))
+    settings.append(means.new_full((len(means),), count))
+    return _gather_with_counts(x, means, *settings)
 
 
 def _normalize(
