@@ -9,7 +9,7 @@ C_FILES = $(shell find $(wildcard include src python sim tests bench tools examp
 	-name '*.[ch]' -o -name '*.cpp' -o -name '*.hpp')
 
 .PHONY: demo install test test-c test-python bench lint clean
-.PHONY: aarch64 exits fuzz operators projects torch-scatter vendor-tests versions
+.PHONY: aarch64 compat exits fuzz operators projects torch-scatter vendor-tests versions
 
 demo: install
 	torchada run --sim examples/train.py --checkpoint build/demo.pt
@@ -39,6 +39,9 @@ lint: install test-c $(VENV)/.dev $(VENV)/.lint
 # Too slow for CI, or in need of more programs. CONTRIBUTING.md says what each shows.
 aarch64: $(VENV)/.demo
 	tools/c-tests.sh build/aarch64 aarch64
+
+compat: install $(VENV)/.dev
+	python tools/compat.py
 
 exits: install
 	python tools/exit_stress.py

@@ -8,7 +8,7 @@ import sys
 from importlib import metadata
 from typing import Any
 
-import _torchada_boot as boot
+from _torchada import host
 
 
 def _causes(error: BaseException | None) -> str:
@@ -50,7 +50,7 @@ def _examine(report: dict[str, Any], selftest: bool) -> None:
     import torchada
 
     report["platform"] = torchada.get_device_name()
-    report["simulated"] = torchada.is_musa_platform() and boot.is_on("TORCHADA_SIM")
+    report["simulated"] = torchada.is_musa_platform() and host.is_on("TORCHADA_SIM")
     if torch := sys.modules.get("torch"):
         report["versions"]["torch"] = torch.__version__
     if torchada.is_musa_platform():

@@ -2,7 +2,13 @@
 file(GLOB runtime_sources CONFIGURE_DEPENDS card/*.c exec/*.c observe/*.c api/*.c)
 add_library(musart SHARED ${runtime_sources})
 target_include_directories(musart PUBLIC sdk/include PRIVATE .)
-target_link_libraries(musart PRIVATE Threads::Threads)
+target_link_libraries(musart PRIVATE Threads::Threads rt)
+
+add_library(mtml MODULE mtml/mtml.c card/ledger.c card/machine.c card/model.c)
+target_include_directories(mtml PRIVATE sdk/include .)
+target_compile_definitions(mtml PRIVATE ADA_VERSION="${PROJECT_VERSION}")
+target_link_libraries(mtml PRIVATE Threads::Threads rt)
+set_target_properties(mtml PROPERTIES SUFFIX .so.2)
 
 # torch_musa's two libraries, with the real ones' names and the same share of the functions.
 add_library(musa_kernels SHARED torch_musa/csrc/aten/context.c)
@@ -26,7 +32,7 @@ set_target_properties(musaInfo PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 
 if(SKBUILD)
   install(TARGETS mcc musaInfo DESTINATION torchada/_sim/sdk/bin)
-  install(TARGETS musart DESTINATION torchada/_sim/sdk/lib)
+  install(TARGETS musart mtml DESTINATION torchada/_sim/sdk/lib)
   install(TARGETS musa_kernels musa_python DESTINATION torchada/_sim/torch_musa/lib)
   install(DIRECTORY sdk torch_musa torch_musa.egg-info DESTINATION torchada/_sim
           USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE PATTERN "*.c" EXCLUDE)

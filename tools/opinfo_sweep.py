@@ -18,7 +18,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch.testing._internal.common_methods_invocations import op_db
+from torch.testing._internal import common_methods_invocations as opinfo
 from torch.utils._pytree import tree_leaves, tree_map
 
 
@@ -86,7 +86,7 @@ def replayed(op: Any, arguments: Any, differentiable: list[int]) -> list[Any]:
         graph.capture_end()
     for storage, contents in zip(storages, saved, strict=True):
         storage.copy_(contents)
-    torch.manual_seed(42)  # as OpInfo does around each random operator
+    torch.manual_seed(0)
     graph.replay()
     return results
 
@@ -98,10 +98,21 @@ class WrongResult(Exception):
     pass
 
 
+def _difference(actual: Any, expected: Any) -> str | None:
+    try:
+        torch.testing.assert_close(
+            actual, expected, check_device=False, equal_nan=True, rtol=1e-4, atol=1e-4
+        )
+    except AssertionError as error:
+        return str(error)
+    return None
+
+
 def compare(op: Any, sample: Any, way: Callable[..., list[Any]]) -> None:
     arguments = (sample.input, sample.args, sample.kwargs)
     differentiable = [i for i, tensor in enumerate(tensors_in(arguments)) if tensor.requires_grad]
-    expected = evaluate(op, cpu_copy(arguments), differentiable)
+    on_cpu = [cpu_copy(arguments), cpu_copy(arguments)]
+    expected = evaluate(op, on_cpu[0], differentiable)
     actual = way(op, arguments, differentiable)
     on_card = any(tensor.is_cuda for tensor in tensors_in(arguments))
     asks_for_card = str(sample.kwargs.get("device", "cuda" if on_card else "cpu")) != "cpu"
@@ -109,12 +120,11 @@ def compare(op: Any, sample: Any, way: Callable[..., list[Any]]) -> None:
         raise WrongResult("a result is not on the card")
     if op.has_nondeterministic_output:  # uninitialised memory: only the description can agree
         actual, expected = ([(t.shape, t.stride()) for t in side] for side in (actual, expected))
-    try:
-        torch.testing.assert_close(
-            actual, expected, check_device=False, equal_nan=True, rtol=1e-4, atol=1e-4
-        )
-    except AssertionError as error:
-        raise WrongResult(str(error)) from None
+    difference = _difference(actual, expected)
+    if difference and way is compiled:  # Inductor rounds in an order of its own, on the CPU too
+        difference = _difference(actual, compiled(op, on_cpu[1], differentiable))
+    if difference:
+        raise WrongResult(difference)
 
 
 def sweep(operators: list[Any], samples: int, way: Callable[..., list[Any]]) -> dict[str, Any]:
@@ -142,9 +152,12 @@ def main() -> None:
     parser.add_argument("--samples", type=int, default=10, help="at most this many an operator")
     parser.add_argument("--json", type=argparse.FileType("w"), help="also write the report here")
     args = parser.parse_args()
+    # Dynamo cannot trace the way in which OpInfo seeds random operators. evaluate() seeds them.
+    opinfo.wrapper_set_seed = lambda op, *args, **kwargs: op(*args, **kwargs)
     warnings.simplefilter("ignore")
     warnings.filterwarnings("error", "An output with one or more elements was resized")
-    operators = [op for op in op_db if torch.float32 in op.supported_dtypes("cpu")]
+    warnings.filterwarnings("error", ".* so torchada runs it on the CPU")
+    operators = [op for op in opinfo.op_db if torch.float32 in op.supported_dtypes("cpu")]
     for name in set(args.operators) - {op.full_name for op in operators}:
         parser.error(f"OpInfo has no float32 operator {name!r}")
     chosen = [op for op in operators if op.full_name in args.operators or not args.operators]

@@ -11,8 +11,8 @@ from collections import UserDict
 import pytest
 import torch
 
-import _torchada_boot as boot
 import torchada
+from _torchada import host
 from torchada import _patch
 from torchada.porting import port
 from torchada.utils.cpp_extension import BuildExtension
@@ -42,6 +42,6 @@ vars(_mapping)["_MAPPING_RULE"] = _Rules(vars(BuildExtension)["get_mapping_rule"
 vars(torchada)["_mapping"] = _mapping
 vars(_patch).update(
     _FORCE_CUDA_AVAILABLE_ENV=_FORCE,
-    _force_cuda_available_enabled=lambda: boot.is_on(_FORCE),
+    _force_cuda_available_enabled=lambda: host.is_on(_FORCE),
     _original_torch_device=torch.device,
 )

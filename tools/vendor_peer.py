@@ -10,7 +10,7 @@ import sysconfig
 import venv
 from pathlib import Path
 
-import _torchada_boot
+from _torchada import host
 
 REQUIREMENT = "torchada==0.1.103"
 FOLDER = Path(__file__).resolve().parent.parent / "build/vendor"
@@ -35,7 +35,7 @@ def interpreter() -> Path:
         venv.create(FOLDER, clear=True, symlinks=True)
         install = ["pip", "install", "--quiet", "--no-deps", "--target", str(packages), REQUIREMENT]
         subprocess.run([sys.executable, "-m", *install], check=True)
-    borrowed = (_torchada_boot.SIMULATOR, sysconfig.get_path("purelib"))
+    borrowed = (host.SIMULATOR, sysconfig.get_path("purelib"))
     (packages / "borrowed.pth").write_text("\n".join(borrowed))
     return FOLDER / "bin/python"
 

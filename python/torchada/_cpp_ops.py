@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path
 from types import ModuleType
 
-import _torchada_boot as boot
+from _torchada import host
 
 from ._C import version
 from ._platform import is_musa_platform
@@ -25,7 +25,7 @@ def _build() -> ModuleType:
 
     from .utils import _jit
 
-    verbose = boot.is_on("TORCHADA_CPP_OPS_VERBOSE")
+    verbose = host.is_on("TORCHADA_CPP_OPS_VERBOSE")
     # Environments share torch's folder of extensions, and must not rebuild one another's.
     folder = Path(_get_build_directory(_NAME, verbose), f"{zlib.crc32(os.fsencode(SOURCES)):08x}")
     return _jit.compile_and_load(

@@ -4,7 +4,7 @@ import os
 import sys
 import warnings
 
-import _torchada_boot as boot
+from _torchada import host
 
 from . import _C
 
@@ -25,7 +25,7 @@ _installed = False
 def is_enabled() -> bool:
     """Whether TORCHADA_GRAPH_ROTATION leaves rotation on."""
     setting = os.environ.get("TORCHADA_GRAPH_ROTATION", "")
-    return setting.strip().lower() not in boot.OFF
+    return setting.strip().lower() not in host.OFF
 
 
 def _number(variable: str, default: int, least: int) -> int:
@@ -71,7 +71,7 @@ def _probe_limit(runtime: str, most: int = 4096) -> int | None:
 def _resolve_cap(runtime: str) -> int:
     if os.environ.get("TORCHADA_GRAPH_EXEC_CAP", "").strip():
         return _number("TORCHADA_GRAPH_EXEC_CAP", _DEFAULT_CAP, least=1)
-    if boot.is_on("TORCHADA_GRAPH_AUTOPROBE") and (limit := _probe_limit(runtime)):
+    if host.is_on("TORCHADA_GRAPH_AUTOPROBE") and (limit := _probe_limit(runtime)):
         margin = _number("TORCHADA_GRAPH_EXEC_MARGIN", _DEFAULT_MARGIN, least=0)
         return min(limit, max(_LEAST_PROBED_CAP, limit - margin))
     return _DEFAULT_CAP

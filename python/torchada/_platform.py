@@ -6,9 +6,10 @@ import importlib
 import os
 import sys
 import warnings
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-import _torchada_boot as boot
+from _torchada import host
 
 from ._errors import TorchadaError
 
@@ -22,9 +23,19 @@ class Platform(enum.Enum):
 _CUDA, _MUSA, _CPU = Platform  # reading a member from its enum is slow
 
 
+Answer = TypeVar("Answer")
+
+
+def _constant(function: Callable[[], Answer]) -> Callable[[], Answer]:
+    """What torch.compiler.assume_constant_result does, without loading torch."""
+    vars(function)["_dynamo_marked_constant"] = True
+    return function
+
+
 def _mirror_before_start() -> None:
     before = os.environ.get("MUSA_VISIBLE_DEVICES")
-    boot.mirror_visible_devices()
+    host.mirror_visible_devices()
+    host.translate_variables()
     wanted = os.environ.get("MUSA_VISIBLE_DEVICES")
     if wanted != before and "torch_musa" in sys.modules:
         warnings.warn(
@@ -39,10 +50,10 @@ def _mirror_before_start() -> None:
 def load_musa() -> bool:
     """Imports torch_musa if this is a MUSA host, and says whether it is."""
     switch = os.environ.get("TORCHADA_SIM", "")
-    if switch.strip().lower() not in ("", *boot.ON, *boot.OFF):
+    if switch.strip().lower() not in ("", *host.ON, *host.OFF):
         raise TorchadaError(f"TORCHADA_SIM must be 1 or 0, not {switch!r}")
-    if not boot.expects_musa():
-        if boot.forced_platform() == "musa":
+    if not host.expects_musa():
+        if host.forced_platform() == "musa":
             raise TorchadaError(
                 f"TORCHADA_PLATFORM is 'musa', but {sys.executable} has no torch_musa. "
                 "Install it, or set TORCHADA_SIM=1 to use the simulated card."
@@ -52,11 +63,11 @@ def load_musa() -> bool:
     try:
         location = getattr(importlib.import_module("torch_musa").__spec__, "origin", None) or ""
     except ImportError as error:
-        if boot.forced_platform() or boot.is_on("TORCHADA_SIM") or boot.is_on("TORCHADA_RUN"):
+        if host.forced_platform() or host.is_on("TORCHADA_SIM") or host.is_on("TORCHADA_RUN"):
             raise TorchadaError(f"torch_musa cannot be imported: {error}") from error
         warnings.warn(f"torchada is off, as torch_musa cannot be imported: {error}", stacklevel=2)
         return False
-    if boot.is_on("TORCHADA_SIM") and not location.startswith(boot.SIMULATOR):
+    if host.is_on("TORCHADA_SIM") and not location.startswith(host.SIMULATOR):
         raise TorchadaError(
             f"TORCHADA_SIM was set after {location} had been imported; set it before Python starts"
         )
@@ -64,8 +75,8 @@ def load_musa() -> bool:
 
 
 @functools.cache
-def detect_platform() -> Platform:
-    if (forced := boot.forced_platform()) in ("cuda", "cpu"):
+def _detect() -> Platform:
+    if (forced := host.forced_platform()) in ("cuda", "cpu"):
         return Platform(forced)
     if load_musa():
         return Platform.MUSA
@@ -76,25 +87,36 @@ def detect_platform() -> Platform:
     return Platform.CUDA if torch.cuda.is_available() else Platform.CPU
 
 
+@_constant
+def get_device_name() -> str:
+    """The device type: "musa", "cuda" or "cpu". It is not the card's name."""
+    return _detect().value
+
+
+@_constant
 def is_musa_platform() -> bool:
-    return detect_platform() is _MUSA
+    return _detect() is _MUSA
 
 
+@_constant
 def is_cuda_platform() -> bool:
-    return detect_platform() is _CUDA
+    return _detect() is _CUDA
 
 
+@_constant
 def is_cpu_platform() -> bool:
-    return detect_platform() is _CPU
+    return _detect() is _CPU
+
+
+def detect_platform() -> Platform:
+    return _MUSA if is_musa_platform() else _CUDA if is_cuda_platform() else _CPU
+
+
+vars(detect_platform).update(cache_clear=_detect.cache_clear, cache_info=_detect.cache_info)
 
 
 def get_platform() -> Platform:
     return detect_platform()
-
-
-def get_device_name() -> str:
-    """The device type: "musa", "cuda" or "cpu". It is not the card's name."""
-    return detect_platform().value
 
 
 def get_torch_device_module() -> Any:

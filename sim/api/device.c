@@ -63,10 +63,9 @@ musaError_t musaGetDeviceProperties(musaDeviceProp *properties, int device) {
         .clockRate = model->clock_kilohertz.value,
         .memoryClockRate = model->memory_kilohertz.value,
         .memoryBusWidth = model->bus_bits.value,
-        .pciBusID = 1 + machine->physical[device],
-        .uuid = {"torchada sim "},
+        .pciBusID = ada_sim_card_bus(machine->physical[device]),
     };
-    properties->uuid.bytes[sizeof properties->uuid - 1] = (char)machine->physical[device];
+    ada_sim_card_uuid(machine->physical[device], properties->uuid.bytes);
     snprintf(properties->name, sizeof properties->name, "%s", model->name);
     return musaSuccess;
 }
@@ -93,6 +92,15 @@ musaError_t musaDeviceGetAttribute(int *value, musaDeviceAttr attribute, int dev
         {musaDevAttrMaxThreadsPerBlock, card.maxThreadsPerBlock},
         {musaDevAttrMaxSharedMemoryPerBlock, (int)card.sharedMemPerBlock},
         {musaDevAttrWarpSize, card.warpSize},
+        {musaDevAttrMaxRegistersPerBlock, card.regsPerBlock},
+        {musaDevAttrMaxRegistersPerMultiprocessor, card.regsPerMultiprocessor},
+        {musaDevAttrClockRate, card.clockRate},
+        {musaDevAttrMemoryClockRate, card.memoryClockRate},
+        {musaDevAttrGlobalMemoryBusWidth, card.memoryBusWidth},
+        {musaDevAttrL2CacheSize, card.l2CacheSize},
+        {musaDevAttrPciBusId, card.pciBusID},
+        {musaDevAttrPciDeviceId, card.pciDeviceID},
+        {musaDevAttrPciDomainId, card.pciDomainID},
         {musaDevAttrMultiProcessorCount, card.multiProcessorCount},
         {musaDevAttrMaxThreadsPerMultiProcessor, card.maxThreadsPerMultiProcessor},
         {musaDevAttrComputeCapabilityMajor, card.major},

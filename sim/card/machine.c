@@ -121,15 +121,19 @@ static void disable_in_child(void) {
              "initialization error: the runtime was started before this process was forked");
 }
 
-static void start(void) {
-    machine = ada_sim_machine_parse((ada_sim_settings){
+ada_sim_settings ada_sim_settings_from_environment(void) {
+    return (ada_sim_settings){
         .card = getenv("TORCHADA_SIM_CARD"),
         .devices = getenv("TORCHADA_SIM_DEVICES"),
         .memory = getenv("TORCHADA_SIM_MEMORY"),
         .strict = getenv("TORCHADA_SIM_STRICT"),
         .visible = getenv("MUSA_VISIBLE_DEVICES"),
         .launch_blocking = getenv("MUSA_LAUNCH_BLOCKING"),
-    });
+    };
+}
+
+static void start(void) {
+    machine = ada_sim_machine_parse(ada_sim_settings_from_environment());
     pthread_atfork(NULL, NULL, disable_in_child);
 }
 
@@ -137,6 +141,15 @@ const ada_sim_machine *ada_sim_machine_get(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
     return &machine;
+}
+
+void ada_sim_card_uuid(int card, char uuid[ADA_SIM_UUID_SIZE]) {
+    strncpy(uuid, "torchada sim ", ADA_SIM_UUID_SIZE);
+    uuid[ADA_SIM_UUID_SIZE - 1] = (char)card;
+}
+
+int ada_sim_card_bus(int card) {
+    return 1 + card;
 }
 
 int ada_sim_current_device(void) {

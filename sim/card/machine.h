@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-enum { ADA_SIM_MAX_DEVICES = 16 };
+enum { ADA_SIM_MAX_DEVICES = 16, ADA_SIM_UUID_SIZE = 16 };
 
 typedef struct {
     const ada_sim_model *model;
@@ -25,8 +25,14 @@ typedef struct {
 
 ada_sim_machine ada_sim_machine_parse(ada_sim_settings settings);
 
+ada_sim_settings ada_sim_settings_from_environment(void);
+
 /* Reads the environment at the first call. */
 const ada_sim_machine *ada_sim_machine_get(void);
+
+/* These take a card's place in the whole machine. */
+void ada_sim_card_uuid(int card, char uuid[ADA_SIM_UUID_SIZE]);
+int ada_sim_card_bus(int card);
 
 /* The calling thread's device. Only an index that exists may be set. */
 int ada_sim_current_device(void);

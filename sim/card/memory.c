@@ -1,6 +1,7 @@
 #include "card/memory.h"
 
 #include "card/arena.h"
+#include "card/ledger.h"
 #include "card/machine.h"
 
 #include <pthread.h>
@@ -12,6 +13,11 @@ enum { ALIGNMENT = 256 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *allocations;
 static size_t used[ADA_SIM_MAX_DEVICES];
+
+static void set_used(int device, size_t bytes) {
+    used[device] = bytes;
+    ada_sim_ledger_set_memory(ada_sim_machine_get()->physical[device], bytes);
+}
 
 /* Allocations that overlap compare equal. */
 static int compare(const void *left, const void *right) {
@@ -86,7 +92,7 @@ static musaError_t remember_locked(uintptr_t start, size_t size, ada_sim_memory_
         free(record);
         return musaErrorMemoryAllocation;
     }
-    used[record->device] += kind == ADA_SIM_DEVICE ? size : 0;
+    set_used(record->device, used[record->device] + (kind == ADA_SIM_DEVICE ? size : 0));
     return musaSuccess; // NOLINT(clang-analyzer-unix.Malloc): the tree holds the record
 }
 
@@ -114,7 +120,8 @@ bool ada_sim_memory_release(void *pointer, ada_sim_memory_kind kind) {
     ada_sim_allocation *record = find_locked((uintptr_t)pointer, 1);
     bool found = record && record->kind == kind && record->start == (uintptr_t)pointer;
     if (found) {
-        used[record->device] -= kind == ADA_SIM_DEVICE ? record->size : 0;
+        set_used(record->device,
+                 used[record->device] - (kind == ADA_SIM_DEVICE ? record->size : 0));
         tdelete(record, &allocations, compare);
         if (kind != ADA_SIM_REGISTERED) {
             give_back(record->start, record->size);

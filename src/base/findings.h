@@ -11,7 +11,7 @@
     X(SDK_MISSING, "sdk-missing", ERROR, "replace the name, or use a newer MUSA SDK")            \
     X(PTX, "ptx", ERROR, "write the inline PTX in C++, unless it never runs")                    \
     X(NOT_TEXT, "not-text", ERROR, "save the file as UTF-8")                                     \
-    X(NVML, "nvml", ERROR, "make the use of NVML and nvidia-smi optional")                       \
+    X(NVML, "nvml", WARNING, "start the program with `torchada run`")                            \
     X(NVIDIA_PACKAGE, "nvidia-package", ERROR, "make the NVIDIA-only package optional")          \
     X(TORCH_CUDA_GAP, "torch-cuda-gap", ERROR, "avoid this part of torch.cuda")                  \
     X(UNKNOWN_ASM, "unknown-asm", WARNING, "see whether the macro holds PTX")                    \

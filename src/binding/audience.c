@@ -1,15 +1,12 @@
-#include "binding/audience.h"
+#include "binding/binding.h"
 
-#include "binding/descriptor.h"
-#include "pysource/names_musa.h"
+#include "binding/audience.h"
 
 #include <frameobject.h> /* Python.h has it only from 3.11 */
 
-static PyObject *classify; /* NULL while everyone hears the truth */
-static PyObject *verdicts; /* by __file__ */
-static PyObject *musa;     /* torch.device("musa") */
-static PyObject *file_key, *name_key, *main_name, *cuda_name;
-static ada_getter_hook type_hook;
+static PyObject *classify; /* NULL while everyone is told the truth */
+static PyObject *verdicts; /* by __file__: each an int, or an instance of a subclass */
+static PyObject *file_key, *name_key, *main_name, *globals_name;
 
 /* What identifies a module, borrowed; or NULL for code without one, such as that run by exec(). */
 static PyObject *module_key(PyObject *globals) {
@@ -21,65 +18,84 @@ static PyObject *module_key(PyObject *globals) {
     return name && PyUnicode_Check(name) && PyUnicode_Compare(name, main_name) == 0 ? name : NULL;
 }
 
-static int module_hears_cuda(PyObject *globals, PyObject *key) {
-    PyObject *verdict = PyDict_GetItem(verdicts, key);
-    if (verdict) {
-        return verdict == Py_True;
-    }
+static PyObject *decide(PyObject *globals, PyObject *key) {
     /* Another thread may undo the patch, or the module drop its key, while Python code runs. */
     PyObject *function = Py_NewRef(classify);
     PyObject *cache = Py_NewRef(verdicts);
     Py_INCREF(key);
-    verdict = PyObject_CallOneArg(function, globals);
-    int hears = verdict && PyDict_SetItem(cache, key, verdict) == 0 ? verdict == Py_True : -1;
-    Py_XDECREF(verdict);
+    PyObject *verdict = PyObject_CallOneArg(function, globals);
+    if (verdict && (PyLong_AsLong(verdict) < 0 || PyDict_SetItem(cache, key, verdict) < 0)) {
+        Py_CLEAR(verdict);
+    }
     Py_DECREF(key);
     Py_DECREF(cache);
     Py_DECREF(function);
-    return hears;
+    return verdict;
 }
 
-/* The globals of the nearest module on the stack from `frame` outwards, or None. */
-static PyObject *nearest_module(PyFrameObject *frame) {
-    Py_XINCREF(frame);
-    while (frame) {
-        PyObject *globals = PyObject_GetAttrString((PyObject *)frame, "f_globals");
-        if (!globals || module_key(globals)) {
-            Py_DECREF(frame);
-            return globals;
-        }
-        Py_DECREF(globals);
-        Py_SETREF(frame, PyFrame_GetBack(frame));
-    }
-    Py_RETURN_NONE;
-}
-
-static int globals_hear_cuda(PyObject *globals) {
+/* Code without a module belongs to whoever runs it. */
+static PyObject *verdict_of_globals(PyObject *globals) {
     PyObject *key = classify && PyDict_Check(globals) ? module_key(globals) : NULL;
-    return key ? module_hears_cuda(globals, key) : 0;
+    if (!key) {
+        return PyLong_FromLong(classify ? ADA_RELAYS : 0);
+    }
+    PyObject *verdict = PyDict_GetItem(verdicts, key);
+    return verdict ? Py_NewRef(verdict) : decide(globals, key);
 }
 
-int ada_py_caller_hears_cuda(void) {
-    PyObject *globals = classify ? PyEval_GetGlobals() : NULL;
-    if (!globals) {
-        return 0;
+/* Changes.forward() leaves a frame of ours with the globals of the function that it changed. */
+static PyObject *verdict_of_frame(PyFrameObject *frame) {
+    PyCodeObject *code = PyFrame_GetCode(frame);
+    bool forwards = PyUnicode_CompareWithASCIIString(code->co_filename, "<torchada>") == 0;
+    Py_DECREF(code);
+    if (forwards) {
+        return PyLong_FromLong(ADA_RELAYS);
     }
-    PyObject *key = module_key(globals);
-    if (key) {
-        return module_hears_cuda(globals, key);
-    }
-    globals = nearest_module(PyEval_GetFrame());
-    int hears = globals ? globals_hear_cuda(globals) : -1;
+    PyObject *globals = PyObject_GetAttr((PyObject *)frame, globals_name);
+    PyObject *verdict = globals ? verdict_of_globals(globals) : NULL;
     Py_XDECREF(globals);
-    return hears;
+    return verdict;
 }
 
-static PyObject *get_device_type(PyObject *device, void *Py_UNUSED(closure)) {
-    int hears = ada_py_device_is_like(device, musa) ? ada_py_caller_hears_cuda() : 0;
-    if (hears) {
-        return hears < 0 ? NULL : Py_NewRef(cuda_name);
+static bool settles(PyObject *verdict, long skipped) {
+    return !verdict || !(PyLong_AsLong(verdict) & skipped);
+}
+
+/* The verdict of the nearest caller that has none of the `skipped` flags. A thread that has no such
+ * caller, such as one of a pool, works for the main program. */
+static PyObject *verdict_of_caller(long skipped) {
+    PyObject *globals = classify ? PyEval_GetGlobals() : NULL;
+    PyObject *verdict = globals ? verdict_of_globals(globals) : PyLong_FromLong(0);
+    if (settles(verdict, skipped)) {
+        return verdict;
     }
-    return ada_getter_hook_original(&type_hook, device);
+    PyFrameObject *frame = PyEval_GetFrame();
+    frame = frame ? PyFrame_GetBack(frame) : NULL;
+    while (frame && !settles(verdict, skipped)) {
+        Py_SETREF(verdict, verdict_of_frame(frame));
+        Py_SETREF(frame, settles(verdict, skipped) ? NULL : PyFrame_GetBack(frame));
+    }
+    PyObject *program = settles(verdict, skipped) ? NULL : PyImport_GetModule(main_name);
+    if (program && PyModule_Check(program)) {
+        Py_SETREF(verdict, verdict_of_globals(PyModule_GetDict(program)));
+    }
+    Py_XDECREF(program);
+    return verdict;
+}
+
+static int caller_has(long flag, long skipped) {
+    PyObject *verdict = verdict_of_caller(skipped);
+    int has = verdict ? (PyLong_AsLong(verdict) & flag) != 0 : -1;
+    Py_XDECREF(verdict);
+    return has;
+}
+
+int ada_py_caller_reads_cuda(void) {
+    return caller_has(ADA_READS_CUDA, ADA_RELAYS);
+}
+
+int ada_py_caller_saves_as_cuda(void) {
+    return caller_has(ADA_TOLD_CUDA, ADA_RELAYS | ADA_OURS | ADA_PASSES_ON);
 }
 
 static bool intern(PyObject **name, const char *text) {
@@ -87,62 +103,46 @@ static bool intern(PyObject **name, const char *text) {
     return *name != NULL;
 }
 
-static int intern_names(void) {
-    bool done = intern(&file_key, "__file__") && intern(&name_key, "__name__") &&
-                intern(&main_name, "__main__") && intern(&cuda_name, "cuda");
-    return done ? 0 : -1;
-}
-
-static PyObject *install(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *function = NULL;
-    PyObject *device = NULL;
-    if (!PyArg_ParseTuple(args, "OO", &function, &device) || intern_names() < 0) {
-        return NULL;
-    }
-    PyObject *cache = PyDict_New();
-    if (!cache ||
-        ada_getter_hook_set(&type_hook, (PyObject *)Py_TYPE(device), "type", get_device_type) < 0) {
-        Py_XDECREF(cache);
+static PyObject *install(PyObject *Py_UNUSED(module), PyObject *function) {
+    bool named = intern(&file_key, "__file__") && intern(&name_key, "__name__") &&
+                 intern(&main_name, "__main__") && intern(&globals_name, "f_globals");
+    PyObject *cache = named ? PyDict_New() : NULL;
+    if (!cache) {
         return NULL;
     }
     Py_XSETREF(verdicts, cache);
-    Py_XSETREF(musa, Py_NewRef(device));
     Py_XSETREF(classify, Py_NewRef(function));
     Py_RETURN_NONE;
 }
 
 static PyObject *undo(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
-    ada_getter_hook_clear(&type_hook);
     Py_CLEAR(classify);
     Py_RETURN_NONE;
 }
 
-static PyObject *hears_cuda(PyObject *Py_UNUSED(module), PyObject *globals) {
-    int hears = globals_hear_cuda(globals);
-    return hears < 0 ? NULL : PyBool_FromLong(hears);
+static PyObject *installed(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    return PyBool_FromLong(classify != NULL);
 }
 
-static PyObject *calling_module(PyObject *Py_UNUSED(module), PyObject *frame) {
-    if (intern_names() < 0) {
-        return NULL;
-    }
-    return nearest_module(PyFrame_Check(frame) ? (PyFrameObject *)frame : NULL);
+static PyObject *module_verdict(PyObject *Py_UNUSED(module), PyObject *globals) {
+    return verdict_of_globals(globals);
 }
 
-static PyObject *names_musa(PyObject *Py_UNUSED(module), PyObject *args) {
-    const char *source = NULL;
-    Py_ssize_t length = 0;
-    if (!PyArg_ParseTuple(args, "y#", &source, &length)) {
-        return NULL;
-    }
-    return PyBool_FromLong(ada_pysource_names_musa(source, (size_t)length));
+static PyObject *caller_verdict(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    return verdict_of_caller(ADA_RELAYS | ADA_OURS);
+}
+
+static PyObject *works_for_cuda_code(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    int answer = ada_py_caller_saves_as_cuda();
+    return answer < 0 ? NULL : PyBool_FromLong(answer);
 }
 
 PyMethodDef ada_py_audience_methods[] = {
-    {"audience_install", install, METH_VARARGS, NULL},
+    {"audience_install", install, METH_O, NULL},
     {"audience_undo", undo, METH_NOARGS, NULL},
-    {"hears_cuda", hears_cuda, METH_O, NULL},
-    {"calling_module", calling_module, METH_O, NULL},
-    {"names_musa", names_musa, METH_VARARGS, NULL},
+    {"audience_installed", installed, METH_NOARGS, NULL},
+    {"module_verdict", module_verdict, METH_O, NULL},
+    {"caller_verdict", caller_verdict, METH_NOARGS, NULL},
+    {"works_for_cuda_code", works_for_cuda_code, METH_NOARGS, NULL},
     {0},
 };

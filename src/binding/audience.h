@@ -1,8 +1,15 @@
-/* Who hears "this is CUDA": decided for each calling module, once, by a Python function. */
+/* What the running Python code is told. A Python function decides for each module, once. */
 #ifndef ADA_BINDING_AUDIENCE_H
 #define ADA_BINDING_AUDIENCE_H
 
-/* 1 if the running Python code hears CUDA, 0 if it hears the truth, -1 with an exception set. */
-int ada_py_caller_hears_cuda(void);
+#include "audience/verdict.h"
+
+/* These return 1 or 0, or -1 with an exception set. */
+
+/* Whether a device's type and text say "cuda". */
+int ada_py_caller_reads_cuda(void);
+
+/* Whether what is being saved should name CUDA. */
+int ada_py_caller_saves_as_cuda(void);
 
 #endif

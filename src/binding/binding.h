@@ -1,4 +1,4 @@
-/* The parts of torchada._C. Each is a table of functions; _C.pyi documents them. */
+/* The parts of _torchada._C. Each is a table of functions; _C.pyi documents them. */
 #ifndef ADA_BINDING_H
 #define ADA_BINDING_H
 
@@ -6,11 +6,16 @@
 #include <Python.h>
 
 extern PyMethodDef ada_py_audience_methods[];
+extern PyMethodDef ada_py_device_methods[];
 extern PyMethodDef ada_py_graph_methods[];
+extern PyMethodDef ada_py_identity_methods[];
+extern PyMethodDef ada_py_journal_methods[];
 extern PyMethodDef ada_py_moe_methods[];
+extern PyMethodDef ada_py_monitor_methods[];
 extern PyMethodDef ada_py_names_methods[];
 extern PyMethodDef ada_py_port_methods[];
 extern PyMethodDef ada_py_redirect_methods[];
 extern PyMethodDef ada_py_tensor_methods[];
+extern PyMethodDef ada_py_verdict_methods[];
 
 #endif

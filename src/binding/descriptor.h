@@ -22,14 +22,26 @@ typedef struct {
     PyMethodDef replacement;
 } ada_method_hook;
 
+/* For tp_str and tp_repr. */
+typedef struct {
+    PyObject *descriptor;
+    reprfunc *slot;
+    reprfunc original;
+} ada_text_hook;
+
 /* Each returns 0, or -1 with an exception set if `owner.name` is not of the expected kind. */
 int ada_getter_hook_set(ada_getter_hook *self, PyObject *owner, const char *name, getter get);
 int ada_method_hook_set(ada_method_hook *self, PyObject *owner, const char *name,
                         PyCFunctionWithKeywords call);
+int ada_plain_method_hook_set(ada_method_hook *self, PyObject *owner, const char *name,
+                              PyCFunction call); /* for a method with no arguments */
+int ada_text_hook_set(ada_text_hook *self, PyObject *owner, const char *name, reprfunc *slot,
+                      reprfunc call);
 
 /* Each does nothing if the hook is not set. The original can still be called afterwards. */
 void ada_getter_hook_clear(ada_getter_hook *self);
 void ada_method_hook_clear(ada_method_hook *self);
+void ada_text_hook_clear(ada_text_hook *self);
 
 static inline PyObject *ada_getter_hook_original(const ada_getter_hook *self, PyObject *object) {
     return self->original->get(object, self->original->closure);

@@ -1,14 +1,36 @@
-/* torchada._C: the core, as Python sees it. */
+/* _torchada._C: the core, as Python sees it. */
 #include "binding/binding.h"
 
+#include "audience/verdict.h"
+#include "journal/journal.h"
+#include "monitor/monitor.h"
+
 static PyMethodDef *const parts[] = {
-    ada_py_audience_methods, ada_py_graph_methods,    ada_py_moe_methods,    ada_py_names_methods,
-    ada_py_port_methods,     ada_py_redirect_methods, ada_py_tensor_methods,
+    ada_py_audience_methods, ada_py_graph_methods,   ada_py_moe_methods,
+    ada_py_names_methods,    ada_py_port_methods,    ada_py_redirect_methods,
+    ada_py_tensor_methods,   ada_py_device_methods,  ada_py_identity_methods,
+    ada_py_journal_methods,  ada_py_verdict_methods, ada_py_monitor_methods,
+};
+
+#define CONSTANT(name) {#name, ADA_##name}
+static const struct {
+    const char *name;
+    long value;
+} constants[] = {
+    CONSTANT(TOLD_CUDA),        CONSTANT(READS_CUDA),
+    CONSTANT(RELAYS),           CONSTANT(OURS),
+    CONSTANT(NOTE_STARTED),     CONSTANT(NOTE_FINISHED),
+    CONSTANT(NOTE_CARD),        CONSTANT(NOTE_TOLD),
+    CONSTANT(NOTE_REFUSED),     CONSTANT(NOTE_FALLBACK),
+    CONSTANT(NOTE_NOTHING),     CONSTANT(READ_GPU_CLOCK),
+    CONSTANT(READ_MEMORY_USED), CONSTANT(READ_MEMORY_PERCENT),
+    CONSTANT(READ_MILLIWATTS),  CONSTANT(READ_CELSIUS),
+    CONSTANT(READ_GPU_PERCENT),
 };
 
 static struct PyModuleDef definition = {
     .m_base = PyModuleDef_HEAD_INIT,
-    .m_name = "torchada._C",
+    .m_name = "_torchada._C",
     .m_doc = "The C core of torchada.",
     .m_size = -1,
 };
@@ -20,6 +42,11 @@ PyMODINIT_FUNC PyInit__C(void) { // NOLINT(bugprone-reserved-identifier): CPytho
     }
     for (size_t i = 0; module && i < sizeof parts / sizeof *parts; i++) {
         if (PyModule_AddFunctions(module, parts[i]) < 0) {
+            Py_CLEAR(module);
+        }
+    }
+    for (size_t i = 0; module && i < sizeof constants / sizeof *constants; i++) {
+        if (PyModule_AddIntConstant(module, constants[i].name, constants[i].value) < 0) {
             Py_CLEAR(module);
         }
     }

@@ -1,6 +1,7 @@
 /* The parts of torch.Tensor that name CUDA without a device string: is_cuda, cuda() and type(). */
-#include "binding/audience.h"
 #include "binding/descriptor.h"
+
+#include "binding/audience.h"
 
 #include <string.h>
 
@@ -119,9 +120,10 @@ static PyObject *call_type(PyObject *tensor, PyObject *args, PyObject *keywords)
     }
     PyObject *result = ada_method_hook_original(&type_hook, tensor, args, keywords);
     bare_name = result ? after_prefix(result, musa_prefix) : NULL;
-    int hears = bare_name ? ada_py_caller_hears_cuda() : 0;
-    if (hears) {
-        Py_SETREF(result, hears < 0 ? NULL : PyUnicode_FromFormat("%s%s", cuda_prefix, bare_name));
+    int as_cuda = bare_name ? ada_py_caller_reads_cuda() : 0;
+    if (as_cuda) {
+        Py_SETREF(result,
+                  as_cuda < 0 ? NULL : PyUnicode_FromFormat("%s%s", cuda_prefix, bare_name));
     }
     return result;
 }

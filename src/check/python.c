@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "pysource/lexer.h"
-#include "pysource/names_musa.h"
+#include "pysource/musa_use.h"
 
 #include <stdio.h>
 
@@ -156,10 +156,13 @@ static void check_gap(checker *self, const char *name, const char *at) {
     }
 }
 
-/* Holds if the name is one whose every use fails. */
+/* Holds if the name is one whose every use needs NVIDIA's software. */
 static bool check_package(checker *self, const char *name, const char *at) {
     if (starts_with_any(name, nvml_packages)) {
-        report_failure(self, ADA_FIND_NVML, at, name, "needs NVML, which sees only NVIDIA's cards");
+        report(self, ADA_FIND_NVML, ADA_WARNING, at, name,
+               self->knows_musa
+                   ? "finds no NVML, even under `torchada run`, as this file names MUSA"
+                   : "finds NVML only under `torchada run`");
     } else if (starts_with_any(name, nvidia_packages)) {
         report_failure(self, ADA_FIND_NVIDIA_PACKAGE, at, name,
                        "calls NVIDIA's libraries itself, and torchada does not redirect that");
@@ -284,7 +287,7 @@ static void read_name(checker *self) {
         report_question(self, ADA_FIND_CUDA_AVAILABLE, first.text, "torch.cuda.is_available()");
     } else if (starts_with_any(name.text, "torch.version.cuda") && !self->knows_musa) {
         report(self, ADA_FIND_CUDA_VERSION, ADA_ERROR, first.text, "torch.version.cuda",
-               "is None on MUSA");
+               "is None on MUSA, except under `torchada run`");
     } else if (member && is_word(last, "type") && (after_cuda || is_compared_with_cuda(self))) {
         report_question(self, ADA_FIND_DEVICE_TYPE, last.text, ".type == \"cuda\"");
     } else if (member && is_word(last, "is_cuda cuda") && self->script_indent != NO_BLOCK) {
@@ -323,7 +326,8 @@ static void read_string(checker *self, bool in_string) {
     }
     if (!statement && ada_text_in(text.text, word, "nvidia-smi /usr/bin/nvidia-smi libnvidia-ml")) {
         report(self, ADA_FIND_NVML, ADA_WARNING, string.text,
-               *text.text == 'l' ? "libnvidia-ml" : "nvidia-smi", "is not on a MUSA machine");
+               *text.text == 'l' ? "libnvidia-ml" : "nvidia-smi",
+               "is on a MUSA machine only under `torchada run`");
     }
     size_t prefix = (size_t)(text.text - string.text);
     if (!in_string && (memchr(string.text, 'f', prefix) || memchr(string.text, 'F', prefix))) {
@@ -378,11 +382,12 @@ static void read_code(checker *self, bool in_string) {
 }
 
 void ada_check_python(const char *source, size_t length, ada_findings *findings) {
+    ada_musa_use use = ada_pysource_musa_use(source, length);
     checker self = {
         .source = source,
         .findings = findings,
         .lexer = {source, source + length, 0},
-        .knows_musa = ada_pysource_names_musa(source, length),
+        .knows_musa = use.has_path,
         .try_indent = NO_BLOCK,
         .script_indent = NO_BLOCK,
     };

@@ -1,37 +1,8 @@
 #include "cli/render.h"
 
+#include "cli/json.h"
+
 #include <string.h>
-
-/* The length of the valid UTF-8 character at `c`, which is not ASCII; or 0. */
-static size_t character_length(const unsigned char *c) {
-    size_t length = *c >= 0xF5 ? 0 : *c >= 0xF0 ? 4 : *c >= 0xE0 ? 3 : *c >= 0xC2 ? 2 : 0;
-    /* These bounds rule out overlong forms, surrogates and what lies past U+10FFFF. */
-    unsigned low = *c == 0xE0 ? 0xA0 : *c == 0xF0 ? 0x90 : 0x80;
-    unsigned high = *c == 0xED ? 0x9F : *c == 0xF4 ? 0x8F : 0xBF;
-    for (size_t i = 1; i < length; i++, low = 0x80, high = 0xBF) {
-        if (c[i] < low || c[i] > high) {
-            return 0;
-        }
-    }
-    return length;
-}
-
-/* Prints `before`, then the text as a JSON string. Bytes that are not UTF-8 become U+FFFD. */
-static void print_string(FILE *out, const char *before, const char *text) {
-    fprintf(out, "%s\"", before);
-    for (const unsigned char *c = (const unsigned char *)text; *c;) {
-        size_t length = *c < 0x80 ? 1 : character_length(c);
-        if (*c == '"' || *c == '\\') {
-            fprintf(out, "\\%c", *c);
-        } else if (*c < ' ' || !length) {
-            fprintf(out, "\\u%04x", length ? *c : 0xFFFDU);
-        } else {
-            fwrite_unlocked(c, 1, length, out);
-        }
-        c += length ? length : 1;
-    }
-    fputc('"', out);
-}
 
 /* Starts an element of an array, on a line of its own. */
 static void next_element(FILE *out, bool *first) {
@@ -67,17 +38,17 @@ static void print_failures(FILE *out, const ada_report *report,
 
 static void print_json_finding(FILE *out, const char *path, const ada_finding *finding) {
     const ada_diagnostic *found = &finding->diagnostic;
-    print_string(out, "{\"path\": ", path);
+    ada_json_print_string(out, "{\"path\": ", path);
     fprintf(out, ", \"line\": %zu, \"column\": %zu, \"level\": \"%s\", \"id\": \"%s\"", found->line,
             found->column, ada_level_name(found->level), found->id);
-    print_string(out, ", \"subject\": ", found->subject);
-    print_string(out, ", \"message\": ", found->message);
+    ada_json_print_string(out, ", \"subject\": ", found->subject);
+    ada_json_print_string(out, ", \"message\": ", found->message);
     fputc('}', out);
 }
 
 static void print_json_failure(FILE *out, const ada_outcome *outcome) {
-    print_string(out, "{\"path\": ", outcome->path);
-    print_string(out, ", \"message\": ", ada_outcome_cause(outcome));
+    ada_json_print_string(out, "{\"path\": ", outcome->path);
+    ada_json_print_string(out, ", \"message\": ", ada_outcome_cause(outcome));
     fputc('}', out);
 }
 
@@ -110,7 +81,7 @@ static void print_sarif_finding(FILE *out, const char *path, const ada_finding *
     const ada_diagnostic *found = &finding->diagnostic;
     fprintf(out, "{\"ruleId\": \"%s\", \"ruleIndex\": %d, \"level\": \"%s\"", found->id,
             (int)finding->kind, ada_level_name(found->level));
-    print_string(out, ", \"message\": {\"text\": ", found->message);
+    ada_json_print_string(out, ", \"message\": {\"text\": ", found->message);
     fputc('}', out);
     open_sarif_location(out, path);
     fprintf(out, ", \"region\": {\"startLine\": %zu, \"startColumn\": %zu}}}]}", found->line,
@@ -118,8 +89,8 @@ static void print_sarif_finding(FILE *out, const char *path, const ada_finding *
 }
 
 static void print_sarif_failure(FILE *out, const ada_outcome *outcome) {
-    print_string(out,
-                 "{\"level\": \"error\", \"message\": {\"text\": ", ada_outcome_cause(outcome));
+    ada_json_print_string(
+        out, "{\"level\": \"error\", \"message\": {\"text\": ", ada_outcome_cause(outcome));
     fputc('}', out);
     open_sarif_location(out, outcome->path);
     fputs("}}]}", out);
@@ -136,7 +107,7 @@ void ada_render_sarif(FILE *out, const ada_report *report, const ada_tally *tall
         next_element(out, &first);
         fprintf(out, "{\"id\": \"%s\", \"defaultConfiguration\": {\"level\": \"%s\"}", info->id,
                 ada_level_name(info->level));
-        print_string(out, ", \"help\": {\"text\": ", info->fix);
+        ada_json_print_string(out, ", \"help\": {\"text\": ", info->fix);
         fputs("}}", out);
     }
     fprintf(out,

@@ -3,7 +3,10 @@
  * The work happens in each Python process that inherits them, through torchada.pth. */
 #include "cli/cli.h"
 #include "cli/python.h"
+#include "cli/usage_report.h"
 #include "driver/environment.h"
+#include "driver/words.h"
+#include "identity/identity.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -21,13 +24,15 @@ static const char help[] =
     "Usage: torchada run [OPTIONS] (SCRIPT.py | -m MODULE | COMMAND) [ARGS...]\n"
     "\n"
     "Runs a program with the adapter on, in it and in every Python process that it starts.\n"
-    "Builds that it starts find 'torchada nvcc' as nvcc. The exit status is the program's.\n"
+    "It finds our nvcc and nvidia-smi on PATH. The exit status is the program's.\n"
     "\n"
     "Options:\n"
-    "  --sim           use the simulated card, which needs no GPU\n"
-    "  --strict        on the simulated card, make races and stray accesses errors\n"
-    "  --as-cuda LIST  installed packages that are told \"this is CUDA\", as your own code is,\n"
-    "                  separated by commas; 'none' tells nobody, your own code included\n";
+    "  --sim            use the simulated card, which needs no GPU\n"
+    "  --strict         on the simulated card, make races and stray accesses errors\n"
+    "  --as-cuda LIST   packages, divided by commas, that are told \"this is CUDA\" although they\n"
+    "                   know MUSA. -NAME tells one the truth, and 'none' tells everyone the truth\n"
+    "  --report[=FILE]  at the end, say which cards were used, who was told what, and what fell\n"
+    "                   back or did nothing: on stderr, or in FILE, as JSON if it ends in .json\n";
 
 /* What a shell would return for a program that is missing, or that cannot be run. */
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
@@ -61,7 +66,9 @@ static int prepare_host(void) {
         return status;
     }
     if (answer.host == ADA_HOST_MUSA) {
-        return ada_environment_expose_toolkit(answer.package) ? ADA_EXIT_OK : ada_cli_cannot_set();
+        bool done = ada_environment_expose_toolkit(answer.package) &&
+                    ada_environment_watch_other_pythons(answer.package);
+        return done ? ADA_EXIT_OK : ada_cli_cannot_set();
     }
     if (answer.host == ADA_HOST_FORCED_OFF || has_nvidia_driver()) {
         return ADA_EXIT_OK;
@@ -87,52 +94,82 @@ static int become(char **program) {
                          "cannot run '%s': %s", program[0], strerror(errno));
 }
 
-int ada_cli_run(int argc, char **argv) {
-    bool sim = false;
-    bool strict = false;
-    const char *as_cuda = NULL;
-    int next = 1;
-    while (next < argc && argv[next][0] == '-' && strncmp(argv[next], "-m", 2) != 0) {
-        const char *option = argv[next++];
+typedef struct {
+    bool sim, strict, report, help;
+    const char *as_cuda, *report_file;
+    char **program;
+} options;
+
+static int read_options(options *self, char **words) {
+    while (*words && **words == '-' && strncmp(*words, "-m", 2) != 0 && !self->help) {
+        const char *option = *words++;
         if (strcmp(option, "--") == 0) {
             break;
         }
-        if (strcmp(option, "--help") == 0 || strcmp(option, "-h") == 0) {
-            fputs(help, stdout);
-            return ADA_EXIT_OK;
-        }
-        if (strcmp(option, "--sim") == 0) {
-            sim = true;
+        if (ada_word_in(option, "--help -h")) {
+            self->help = true;
+        } else if (strcmp(option, "--sim") == 0) {
+            self->sim = true;
         } else if (strcmp(option, "--strict") == 0) {
-            strict = true;
+            self->strict = true;
         } else if (strcmp(option, "--as-cuda") == 0) {
-            as_cuda = next < argc ? argv[next++] : "";
-        } else if (strncmp(option, "--as-cuda=", strlen("--as-cuda=")) == 0) {
-            as_cuda = option + strlen("--as-cuda=");
+            self->as_cuda = *words ? *words++ : "";
+        } else if (ada_after(option, "--as-cuda=")) {
+            self->as_cuda = ada_after(option, "--as-cuda=");
+        } else if (strcmp(option, "--report") == 0 || ada_after(option, "--report=")) {
+            self->report = true;
+            self->report_file = ada_after(option, "--report=");
         } else {
             return ada_cli_error(ADA_EXIT_USAGE, "usage",
                                  "unknown option '%s'; see 'torchada run --help'", option);
         }
     }
-    if (as_cuda && !is_package_list(as_cuda)) {
+    self->program = words;
+    return ADA_EXIT_OK;
+}
+
+static int check_options(const options *self) {
+    ada_identity identity;
+    const char *fault = ada_identity_of((ada_number){0}, &identity);
+    if (self->as_cuda && !is_package_list(self->as_cuda)) {
         return ada_cli_error(ADA_EXIT_USAGE, "usage",
                              "--as-cuda takes package names separated by commas, or 'none'; "
                              "got '%s'",
-                             as_cuda);
+                             self->as_cuda);
     }
-    if (next == argc || (strcmp(argv[next], "-m") == 0 && next + 1 == argc)) {
-        return ada_cli_error(ADA_EXIT_USAGE, "usage",
-                             "nothing to run: name a script, -m MODULE or a command");
+    if (!self->program[0] || (strcmp(self->program[0], "-m") == 0 && !self->program[1])) {
+        fault = "nothing to run: name a script, -m MODULE or a command";
+    } else if (self->strict && !self->sim && !ada_wants_simulator()) {
+        fault = "--strict is a check of the simulated card; pass --sim too";
+    } else if (self->report_file && !*self->report_file) {
+        fault = "--report= needs the name of a file";
     }
-    if (strict && !sim && !ada_wants_simulator()) {
-        return ada_cli_error(ADA_EXIT_USAGE, "usage",
-                             "--strict is a check of the simulated card; pass --sim too");
+    return fault ? ada_cli_error(ADA_EXIT_USAGE, "usage", "%s", fault) : ADA_EXIT_OK;
+}
+
+static bool set_variables(const options *self) {
+    return setenv("TORCHADA_RUN", "1", 1) == 0 &&
+           (!self->sim || setenv("TORCHADA_SIM", "1", 1) == 0) &&
+           (!self->strict || setenv("TORCHADA_SIM_STRICT", "1", 1) == 0) &&
+           (!self->as_cuda || setenv("TORCHADA_AS_CUDA", self->as_cuda, 1) == 0) &&
+           ada_python_expose() == 0;
+}
+
+int ada_cli_run(int argc, char **argv) {
+    (void)argc;
+    options given = {0};
+    int status = read_options(&given, argv + 1);
+    if (given.help) {
+        fputs(help, stdout);
+        return ADA_EXIT_OK;
     }
-    if (setenv("TORCHADA_RUN", "1", 1) != 0 || (sim && setenv("TORCHADA_SIM", "1", 1) != 0) ||
-        (strict && setenv("TORCHADA_SIM_STRICT", "1", 1) != 0) ||
-        (as_cuda && setenv("TORCHADA_AS_CUDA", as_cuda, 1) != 0) || ada_python_expose() != 0) {
-        return ada_cli_cannot_set();
+    status = status ? status : check_options(&given);
+    if (status == ADA_EXIT_OK) {
+        status = set_variables(&given) ? prepare_host() : ada_cli_cannot_set();
     }
-    int status = prepare_host();
-    return status == ADA_EXIT_OK ? become(argv + next) : status;
+    if (status != ADA_EXIT_OK) {
+        return status;
+    }
+    return given.report ? ada_cli_run_and_report(become, given.program, given.report_file)
+                        : become(given.program);
 }

@@ -1,8 +1,10 @@
 #include "driver/driver.h"
 
 #include "base/file.h"
+#include "driver/environment.h"
 #include "driver/steps.h"
 #include "driver/toolchain.h"
+#include "identity/identity.h"
 #include "names/names.h"
 
 #include <stdio.h>
@@ -32,17 +34,24 @@ static const char help[] =
     "The target comes from MTGPU_TARGET, TORCH_MUSA_ARCH_LIST or the card; the SDK from "
     "MUSA_HOME.\n";
 
-static const char *version_macro(const char *name) {
-    return ada_name_musa(ada_names_find(name, strlen(name)));
+static int version_number(const char *macro) {
+    return (int)strtol(ada_name_musa(ada_names_find(macro, strlen(macro))), NULL, 10);
 }
 
-/* Build scripts parse the last line. It gives the release that ported code sees in its macros. */
+/* Build scripts parse the last line, and compare it with torch.version.cuda. Outside `torchada run`
+ * it gives the release that ported code sees in its macros. */
 static int print_version(void) {
-    const char *major = version_macro("__CUDACC_VER_MAJOR__");
-    const char *minor = version_macro("__CUDACC_VER_MINOR__");
+    ada_identity identity = {
+        .cuda = {version_number("__CUDACC_VER_MAJOR__"), version_number("__CUDACC_VER_MINOR__")}};
+    bool poses = ada_switch_is_on(getenv("TORCHADA_RUN"));
+    const char *fault = poses ? ada_identity_of((ada_number){0}, &identity) : NULL;
+    if (fault) {
+        return ada_driver_error(ADA_DRIVER_USAGE, "usage", "%s", fault);
+    }
     printf("nvcc: torchada " ADA_VERSION ", which builds CUDA sources for MUSA\n"
-           "Cuda compilation tools, release %s.%s, V%s.%s.%s\n",
-           major, minor, major, minor, version_macro("__CUDACC_VER_BUILD__"));
+           "Cuda compilation tools, release %d.%d, V%d.%d.%d\n",
+           identity.cuda.major, identity.cuda.minor, identity.cuda.major, identity.cuda.minor,
+           version_number("__CUDACC_VER_BUILD__"));
     return 0;
 }
 

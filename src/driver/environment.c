@@ -6,10 +6,9 @@
 #include <string.h>
 #include <strings.h>
 
-bool ada_wants_simulator(void) {
+bool ada_switch_is_on(const char *value) {
     static const char *const words[] = {"1", "true", "yes", "on"};
     static const char spaces[] = " \t\r\n\v\f";
-    const char *value = getenv("TORCHADA_SIM");
     value = value ? value + strspn(value, spaces) : "";
     size_t length = strcspn(value, spaces);
     bool known = false;
@@ -17,6 +16,10 @@ bool ada_wants_simulator(void) {
         known = known || (length == strlen(words[i]) && strncasecmp(value, words[i], length) == 0);
     }
     return known && strspn(value + length, spaces) == strlen(value + length);
+}
+
+bool ada_wants_simulator(void) {
+    return ada_switch_is_on(getenv("TORCHADA_SIM"));
 }
 
 static bool set(const char *name, const char *value) {
@@ -60,6 +63,14 @@ bool ada_environment_expose_toolkit(const char *package) {
            set("CUDACXX", ada_words_format(&pool, "%s/bin/nvcc", toolkit)) &&
            put_first(&pool, "LIBRARY_PATH", ada_words_format(&pool, "%s/lib64", toolkit), "") &&
            put_first(&pool, "PATH", ada_words_format(&pool, "%s/bin", toolkit), "/bin:/usr/bin");
+    ada_words_free(&pool);
+    return done;
+}
+
+bool ada_environment_watch_other_pythons(const char *package) {
+    ada_words pool = {0};
+    bool done =
+        put_first(&pool, "PYTHONPATH", ada_words_format(&pool, "%s/toolkit/site", package), "");
     ada_words_free(&pool);
     return done;
 }

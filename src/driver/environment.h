@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* Takes the value of a variable, or NULL. */
+bool ada_switch_is_on(const char *value);
+
 /* Holds if TORCHADA_SIM asks for the simulated card. */
 bool ada_wants_simulator(void);
 
@@ -14,5 +17,8 @@ bool ada_environment_choose_sdk(const char *package);
 
 /* Does that, and makes builds that look for nvcc, the CUDA toolkit or its libraries find ours. */
 bool ada_environment_expose_toolkit(const char *package);
+
+/* Makes a Python that has no torchada say so when it imports torch. */
+bool ada_environment_watch_other_pythons(const char *package);
 
 #endif

@@ -104,7 +104,7 @@ static int read_targets(const char *name, ada_words *targets) {
     return status;
 }
 
-static void ask_cards(ada_words *targets) {
+void ada_toolchain_ask_cards(ada_words *targets) {
     static const char label[] = "compute capability:";
     ada_words command = {0};
     ada_buffer answer = {0};
@@ -132,7 +132,7 @@ int ada_toolchain_targets(ada_words *targets) {
     const char *name = variable("MTGPU_TARGET") ? "MTGPU_TARGET" : "TORCH_MUSA_ARCH_LIST";
     int status = variable(name) ? read_targets(name, targets) : 0;
     if (!status && !ada_words_count(targets)) {
-        ask_cards(targets);
+        ada_toolchain_ask_cards(targets);
     }
     if (!status && !ada_words_count(targets)) {
         fprintf(stderr,

@@ -19,6 +19,9 @@ void ada_toolchain_add_host(const ada_request *request, ada_words *command);
  */
 int ada_toolchain_targets(ada_words *targets);
 
+/* Adds the target of each kind of card that musaInfo lists. */
+void ada_toolchain_ask_cards(ada_words *targets);
+
 /* Adds an --offload-arch for each of them, unless the command line names a target. */
 int ada_toolchain_add_targets(const ada_request *request, ada_words *command);
 

@@ -1,6 +1,6 @@
-"""Who hears "this is CUDA" under `torchada run`."""
+"""Who is told "this is CUDA" under `torchada run`."""
 
-import importlib
+import concurrent.futures
 import json
 import runpy
 import sys
@@ -8,33 +8,20 @@ import sys
 import pytest
 import torch
 
-from support import adapter_restarted, write
-from torchada import _audience
+from support import adapter_restarted, run, write
 
 ASKS = """
 import torch
 def ask(x):
-    return torch.cuda.is_available(), x.device.type, x.type(), x.is_cuda
+    texts = x.device.type, str(x.device), f"{x.device!r}", "{}".format(x.device), x.type()
+    return torch.cuda.is_available(), torch.version.cuda, *texts, x.is_cuda
 """
-CUDA = (True, "cuda", "torch.cuda.FloatTensor", True)
-TRUTH = (False, "musa", "torch.musa.FloatTensor", True)
-
-
-@pytest.fixture
-def place(tmp_path, monkeypatch):
-    """Writes a module in a folder that is on sys.path, and imports it."""
-    before = set(sys.modules)
-
-    def load(folder, name, source=ASKS):
-        write(tmp_path / folder / f"{name.replace('.', '/')}.py", source)
-        monkeypatch.syspath_prepend(tmp_path / folder)
-        _audience._editables.cache_clear()
-        return importlib.import_module(name)
-
-    yield load
-    for name in set(sys.modules) - before:
-        if name.startswith("their"):
-            del sys.modules[name]
+AS_CUDA = ("cuda", "cuda:0", "device(type='cuda', index=0)", "cuda:0", "torch.cuda.FloatTensor")
+AS_MUSA = tuple(text.replace("cuda", "musa") for text in AS_CUDA)
+CUDA = (True, "12.1", *AS_CUDA, True)
+TRUTH = (False, None, *AS_MUSA, True)
+KNOWS = "ON_CARD = hasattr(torch, 'musa')\n"
+SITE = "lib/site-packages"
 
 
 def distribution(folder, name, files=(), editable=None):
@@ -47,7 +34,7 @@ def distribution(folder, name, files=(), editable=None):
 
 
 def answers(ask, as_cuda=""):
-    """What a function hears. Compiled, it has to hear the same."""
+    """What a function is told. Compiled, it has to be told the same."""
     with adapter_restarted(TORCHADA_RUN="1", TORCHADA_AS_CUDA=as_cuda):
         x = torch.ones(1, device="cuda")
         torch._dynamo.reset()
@@ -57,69 +44,135 @@ def answers(ask, as_cuda=""):
         return ask(x)
 
 
-def test_your_own_code_hears_cuda_unless_you_say_none(place):
+def test_your_own_code_is_told_cuda_unless_you_say_none(place):
     module = place("project", "their_script", ASKS + "# not written for musa\n")
-    assert answers(module.ask) == CUDA
-    assert type(answers(module.ask)[1]) is str
+    assert answers(module.ask) == answers(module.ask, "none,their_script") == CUDA
+    assert type(answers(module.ask)[2]) is str
     assert answers(module.ask, "none") == TRUTH
 
 
-def test_code_that_names_musa_hears_the_truth(place):
-    module = place("project", "their_port", ASKS + "ON_MUSA = hasattr(torch, 'musa')\n")
-    assert answers(module.ask) == answers(module.ask, "their_port") == TRUTH
+def test_your_files_are_decided_one_by_one(place):
+    port, plain = place("project", "theirs.port", ASKS + KNOWS), place("project", "theirs.b", ASKS)
+    assert (answers(port.ask), answers(plain.ask)) == (TRUTH, CUDA)
 
 
-@pytest.mark.parametrize("folder", ["lib/site-packages", "installed with --target"])
-def test_an_installed_package_hears_the_truth_unless_it_is_named(place, tmp_path, folder):
-    distribution(tmp_path / folder, "Their-Library", ["theirs/core.py"])
-    module = place(folder, "theirs.core")
+def test_the_vendors_name_as_data_changes_nothing(place):
+    source = ASKS + "RUN_TAG = 'musa'\nhalf = torch.device('cuda').type == 'cuda'\n"
+    assert answers(place("project", "their_garden", source).ask) == CUDA
+
+
+@pytest.mark.parametrize("folder", ["project", SITE])
+def test_a_module_that_compares_a_device_with_musa_reads_that_spelling(place, folder):
+    module = place(folder, "theirs.core", ASKS + "check = lambda x: x.device.type == 'musa'\n")
+    assert answers(module.ask) == (True, "12.1", *AS_MUSA, True)
+
+
+@pytest.fixture(params=["site", "target", "editable"])
+def library(request, place, tmp_path, monkeypatch):
+    """The module `theirs.core`, installed as Their-Library, and the package's folder."""
+    folder = {"site": SITE, "target": "with --target", "editable": "a checkout"}[request.param]
+    if request.param == "editable":
+        distribution(tmp_path / SITE, "Their-Library", editable=tmp_path / folder)
+        monkeypatch.syspath_prepend(tmp_path / SITE)
+    else:
+        distribution(tmp_path / folder, "Their-Library", ["theirs/core.py"])
+    return place(folder, "theirs.core", ASKS), tmp_path / folder / "theirs"
+
+
+def test_an_installed_package_is_told_cuda_unless_it_is_taken_out(library):
+    module, _ = library
+    assert answers(module.ask) == CUDA
+    assert answers(module.ask, "-theirs") == answers(module.ask, "json,-their_library") == TRUTH
+
+
+def test_one_musa_path_anywhere_decides_an_installed_package(library):
+    module, package = library
+    write(package / "deep/down/port.py", KNOWS)
     assert answers(module.ask) == TRUTH
-    assert answers(module.ask, "other,theirs") == answers(module.ask, "their_library") == CUDA
+    assert answers(module.ask, "theirs") == answers(module.ask, "Their-Library") == CUDA
 
 
-def test_an_editable_package_is_told_once_about_the_flag(place, tmp_path, monkeypatch, capsys):
-    distribution(tmp_path / "site-packages", "their-project", editable=tmp_path / "a checkout")
-    monkeypatch.syspath_prepend(tmp_path / "site-packages")
-    first, second = place("a checkout", "theirs.one"), place("a checkout", "theirs.two")
-    script = runpy.run_path(str(write(tmp_path / "a checkout/train.py", ASKS + "keep = globals()")))
+def test_a_script_in_an_editable_checkout_is_the_users_own(place, tmp_path, monkeypatch):
+    distribution(tmp_path / SITE, "their-project", editable=tmp_path / "a checkout")
+    monkeypatch.syspath_prepend(tmp_path / SITE)
+    place("a checkout", "theirs.port", ASKS + KNOWS)
+    script = runpy.run_path(str(write(tmp_path / "a checkout/train.py", ASKS)))
     with adapter_restarted(TORCHADA_RUN="1"):
-        x = torch.ones(1, device="cuda")
-        assert first.ask(x) == first.ask(x) == second.ask(x) == TRUTH
-        assert script["ask"](x) == CUDA
-    assert capsys.readouterr().err.count("--as-cuda their-project") == 1
-    assert answers(first.ask, "their-project") == CUDA
+        assert script["ask"](torch.ones(1, device="cuda")) == CUDA
 
 
-def test_torch_and_the_standard_library_cannot_be_named():
-    with adapter_restarted(TORCHADA_RUN="1", TORCHADA_AS_CUDA="torch,timeit"):
+@pytest.mark.parametrize(
+    ("source", "soname", "expected"),
+    [
+        ('__attribute__((section(".nv_fatbin"))) char code[1];', "libother.so", TRUTH),
+        ("", "libcudart.so.12", TRUTH),
+        ('char text[] = "libcudart.so .nv_fatbin";', "libmusart.so", CUDA),
+    ],
+)
+def test_a_package_with_nvidias_binaries_is_told_the_truth(
+    place, tmp_path, source, soname, expected
+):
+    module, needed = place(SITE, "theirs.core", ASKS), tmp_path / "needed.so"
+    build = ["cc", "-shared", "-xc", "-", "-xnone", "-Wl,--no-as-needed", "-o"]
+    run(*build, needed, f"-Wl,-soname,{soname}", input="")
+    run(*build, tmp_path / SITE / "theirs/_ops.abi3.so", needed, input=source)
+    assert answers(module.ask) == expected
+
+
+@pytest.mark.parametrize(
+    ("folder", "name", "expected"),
+    [
+        (SITE, "bitsandbytes.cextension", False),
+        (SITE, "vllm.platforms", False),
+        (SITE, "sglang.srt.utils", False),
+        (SITE, "transformers.training_args", False),
+        (SITE, "transformers.quantizers.quantizer_bnb_4bit", True),
+        (SITE, "transformers.quantizers.quantizer_bnb_8bit", True),
+        (SITE, "accelerate.utils.bnb", True),
+        ("project", "kernels", True),
+    ],
+)
+def test_the_table_of_exceptions(tmp_path, under_run, folder, name, expected):
+    write(tmp_path / SITE / "transformers/utils.py", KNOWS)
+    write(tmp_path / SITE / "accelerate/state.py", KNOWS)
+    path = write(tmp_path / folder / f"{name.replace('.', '/')}.py", "")
+    namespace = {"__name__": name, "__file__": str(path), "torch": torch}
+    assert eval("torch.cuda.is_available()", namespace) is expected
+
+
+def test_torch_cannot_be_named():
+    with adapter_restarted(TORCHADA_RUN="1", TORCHADA_AS_CUDA="torch"):
         assert torch._utils._get_available_device_type() == "musa"
-        namespace = vars(importlib.import_module("timeit"))
-        assert eval("device.type", namespace, {"device": torch.device("cuda")}) == "musa"
 
 
-def test_executed_text_hears_what_its_caller_does(place):
-    source = "import torch\ndef ask():\n    return eval('t.cuda.is_available()', {'t': torch})"
-    mine, installed = place("project", "their_a", source), place("site-packages", "their_b", source)
-    with adapter_restarted(TORCHADA_RUN="1"):
-        assert (mine.ask(), installed.ask()) == (True, False)
+def test_a_name_that_matches_nothing_draws_one_warning(capsys):
+    with adapter_restarted(TORCHADA_RUN="1", TORCHADA_AS_CUDA="lightening,-Lightning,json"):
+        (warning,) = capsys.readouterr().err.splitlines()
+    assert "lightening" in warning and warning.endswith("[unknown-package]")
 
 
-def test_what_your_code_hears_can_be_handed_back_to_torch(place):
+def test_what_the_standard_library_relays_counts_as_its_owners(place):
     source = """
-        import io, torch, torch.distributed as dist
-        def work():
-            x = torch.ones(2, 2, device="cuda")
-            with torch.autocast(x.device.type):
-                assert (x @ x).dtype == torch.half
-            file, locations = io.BytesIO(), []
-            torch.save({"x": x, "type": x.device.type}, file)
-            file.seek(0)
-            loaded = torch.load(file, map_location=lambda _, where: locations.append(where))
-            dist.init_process_group("nccl", store=dist.HashStore(), rank=0, world_size=1)
-            backend = dist.get_backend()
-            dist.destroy_process_group()
-            return loaded["type"], loaded["x"].is_cuda, locations, backend, dist.is_nccl_available()
+        import pprint, torch
+        def ask():
+            executed = eval("t.cuda.is_available()", {"t": torch})
+            return executed, pprint.pformat(torch.device("cuda"))
     """
-    module = place("project", "their_job", source)
+    mine, port = (
+        place("project", "their_a", source),
+        place("project", "their_b", source + "    is_musa = 1"),
+    )
     with adapter_restarted(TORCHADA_RUN="1"):
-        assert module.work() == ("cuda", True, ["cuda:0"], "nccl", True)
+        assert mine.ask() == (True, "device(type='cuda')")
+        assert port.ask() == (False, "device(type='musa')")
+
+
+@pytest.mark.parametrize(("source", "expected"), [("", True), (KNOWS, False)])
+def test_a_pools_thread_works_for_the_main_program(place, monkeypatch, under_run, source, expected):
+    monkeypatch.setitem(sys.modules, "__main__", place("project", "their_main", ASKS + source))
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        assert pool.submit(torch.cuda.is_available).result() is expected
+
+
+def test_a_plain_import_tells_everyone_the_truth(place):
+    assert place("project", "their_script", ASKS).ask(torch.ones(1, device="cuda")) == TRUTH

@@ -93,7 +93,7 @@ def test_torchrun_trains_with_ddp_and_fsdp2_as_one_process_does(tmp_path):
     output = tmp_path / "results.json"
     torchrun(write(tmp_path / "train.py", TRAIN), output)
     results = json.loads(output.read_text())
-    assert [(r["device"], r["received"]) for r in results] == [("musa:0", 1), ("musa:1", 0)]
+    assert [(r["device"], r["received"]) for r in results] == [("cuda:0", 1), ("cuda:1", 0)]
     for result in results:
         assert result["shard"] == [4, 4]
         assert result["alone"][-1] < result["alone"][0]

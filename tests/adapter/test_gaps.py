@@ -24,6 +24,8 @@ OURS = {
     *("has_half", "has_magma", "memory_cached", "max_memory_cached", "host_memory_stats"),
     *("host_memory_stats_as_nested_dict", "reset_max_memory_allocated", "reset_max_memory_cached"),
     *("reset_accumulated_host_memory_stats", "reset_peak_host_memory_stats"),
+    *("clock_rate", "device_memory_used", "memory_usage", "power_draw", "temperature"),
+    "utilization",
 }
 STORAGES = sorted(name for name in torch.cuda.__all__ if name.endswith("Storage"))
 

@@ -68,7 +68,7 @@ def test_a_million_calls_leak_no_memory_and_no_references():
         "exec",
     )
     names = {"torch": torch, "x": x, "device": device, "name": name, "translate": _translate_device}
-    names["__name__"] = "__main__"  # hears CUDA
+    names["__name__"] = "__main__"  # is told CUDA
 
     def state():
         gc.collect()

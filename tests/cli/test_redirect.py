@@ -40,7 +40,8 @@ def test_every_patch_finds_what_it_changes_in_this_torch():
         hollow.__version__ = "2.7.1"
         for name in "Event MUSAGraph Stream graph".split():
             setattr(hollow, name, type(name, (), {}))
-        for name in "_MUSAC _lazy_call core device_count get_device_properties mccl memory".split():
+        names = "_MUSAC _lazy_call core device_count get_device_properties mccl memory"
+        for name in [*names.split(), "get_amp_supported_dtype"]:
             setattr(hollow, name, mock.MagicMock())
         sys.modules["torch_musa.utils"] = mock.MagicMock()
         for concern in patches._CONCERNS:

@@ -37,6 +37,8 @@ def test_a_module_a_command_and_a_signal():
         (["--sim", "-m"], 2, "nothing to run"),
         (["--fast", "x.py"], 2, "unknown option '--fast'"),
         (["--strict", "x.py"], 2, "pass --sim too"),
+        (["--report=", "x.py"], 2, "needs the name of a file"),
+        (["--sim", "--report=/no/such/folder", "echo"], 1, "cannot write the report"),
         (["--as-cuda"], 2, "package names"),
         (["--as-cuda", "a/b", "x.py"], 2, "got 'a/b'"),
         (["--sim", "no-such-program"], 127, "cannot run 'no-such-program'"),
@@ -64,7 +66,7 @@ def test_python_starts_untouched_without_the_launcher():
     assert python("import sys; print([m for m in sys.modules if 'torchada' in m])").stdout == "[]\n"
 
 
-def test_spawned_workers_hear_cuda_and_get_their_own_card(tmp_path):
+def test_spawned_workers_are_told_cuda_and_get_their_own_card(tmp_path):
     script = """
         import multiprocessing, os, sys
         assert "torch" not in sys.modules
@@ -83,7 +85,7 @@ def test_spawned_workers_hear_cuda_and_get_their_own_card(tmp_path):
     result = launch(
         "--sim", write(tmp_path / "job.py", script), env={"CUDA_VISIBLE_DEVICES": "0,1"}
     )
-    assert result.stdout.splitlines() == ["musa:0 cuda 2", "musa:0 cuda 1"]
+    assert result.stdout.splitlines() == ["cuda:0 cuda 2", "cuda:0 cuda 1"]
 
 
 @pytest.mark.parametrize(
@@ -96,9 +98,9 @@ def test_spawned_workers_hear_cuda_and_get_their_own_card(tmp_path):
 )
 def test_the_adapter_is_on_in_any_import_order(tmp_path, imports, env):
     write(tmp_path / "mine.py", "import torch\nanswer = torch.cuda.is_available()")
-    code = f"import {imports}, mine; print(mine.answer, torch.ones(1).cuda().device)"
+    code = f"import {imports}, mine; print(mine.answer, torch.ones(1).cuda())"
     result = launch("--sim", "python", "-c", code, cwd=tmp_path, env=env)
-    assert result.stdout == "True musa:0\n"
+    assert result.stdout == "True tensor([1.], device='musa:0')\n"
 
 
 def test_with_every_card_hidden_the_fall_back_is_announced():

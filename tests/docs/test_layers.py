@@ -1,5 +1,6 @@
 """The arrows in docs/architecture.md point one way."""
 
+import ast
 import graphlib
 import re
 
@@ -72,13 +73,47 @@ def test_the_simulators_c_files_do_not_call_each_other_in_a_circle():
     graphlib.TopologicalSorter(calls).prepare()
 
 
+def python_modules_used():
+    """Every import counts, even one inside a function or by name."""
+    top = ROOT / "python"
+    paths = {
+        ".".join(path.relative_to(top).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in top.rglob("*.py")
+    }
+    uses = {}
+    for module, path in paths.items():
+        names = re.findall(r'__import__\("(.+?)"\)', path.read_text())
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                names += [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom):
+                parents = path.relative_to(top).parts[: -node.level] if node.level else ()
+                base = ".".join([*parents, *filter(None, [node.module])])
+                wholes = [f"{base}.{alias.name}" for alias in node.names]
+                names += [whole if whole in paths else base for whole in wholes]
+        uses[module] = set(names) & set(paths) - {module}
+    uses["torchada.patches"] |= {name for name in paths if name.startswith("torchada.patches.")}
+    return uses
+
+
+def test_start_up_does_not_import_in_a_circle():
+    uses = python_modules_used()
+    assert "torchada" in uses["_torchada_boot"] and "_torchada.host" in uses["torchada._platform"]
+    assert [name for name, used in uses.items() if "_torchada_boot" in used] == []
+    start_up = ("_torchada", "torchada._platform", "torchada._devices", "torchada.patches")
+    part = {name: used for name, used in uses.items() if name.startswith(start_up)}
+    graphlib.TopologicalSorter(part | {"torchada": uses["torchada"]}).prepare()
+    below = {used for name in uses if name.startswith("_torchada.") for used in uses[name]}
+    assert all(name.startswith("_torchada") for name in below)
+
+
 def test_only_the_binding_knows_python():
     assert files_that_match(r"#include [<\"]Python\.h", "src", "sim") == {"src/binding/binding.h"}
 
 
 def test_only_start_up_and_doctor_know_the_simulator():
     assert files_that_match(r"TORCHADA_SIM|\b_sim\b|ada_wants_simulator", "src", "python") == {
-        "python/_torchada_boot.py",
+        "python/_torchada/host.py",
         "python/_torchada_doctor.py",
         "python/torchada/_platform.py",
         "src/cli/doctor.c",

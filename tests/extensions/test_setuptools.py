@@ -120,7 +120,7 @@ def test_the_contract_that_sglang_and_vllm_build_on(build, library, use_ninja):
 
 
 def test_mcc_gets_the_command_of_torch_musas_own_builder(build, package):
-    """As the rule musa_compile and MUSAExtension make it, in musa_extension.py of 2.7.1."""
+    """As the rule musa_compile and MUSAExtension make it, with the version macros of 2.9.1."""
     files(k_cu="")
     [(_, command)] = build(CUDAExtension("pkg.e", ["k.cu"], extra_compile_args={"nvcc": ["-O0"]}))
     assert command[0] == str(package / "_sim/sdk/bin/mcc")
@@ -128,7 +128,9 @@ def test_mcc_gets_the_command_of_torch_musas_own_builder(build, package):
     theirs = torch_musa.utils.musa_extension.include_paths(musa=True)
     assert [folder for folder in folders if folder in theirs] == theirs
     options = {word for word in command if re.match("-(?!I|idirafter|DPYBIND11)", word)}
-    assert options == {
+    macros = {word for word in options if re.match(r"-D\w+_(VERSION=\d+|C_API)$", word)}
+    assert "-DMUSA_COMP_VERSION=12080" in macros and len(macros) <= 4
+    assert options - macros == {
         *("-MD", "-MF", "-c", "-o", "-fPIC", "-O0", "--offload-arch=mp_31"),
         *(["-march=native"] if platform.machine() == "x86_64" else []),
         "-std=c++20" if "-std=c++20" in options else "-std=c++17",

@@ -1,6 +1,7 @@
 """Code that we did not write. One process does every job, since its imports are the slow part."""
 
 import json
+import zipfile
 
 import pytest
 
@@ -41,6 +42,7 @@ JOBS = """
         )
         job = Trainer(model, arguments, train_dataset=[{"input_ids": text, "labels": text}] * 16)
         job.train()
+        job.save_model()
         losses = [entry["loss"] for entry in job.state.log_history if "loss" in entry]
         return [sorted(seen), losses[0], job.evaluate(job.train_dataset)["eval_loss"]]
 
@@ -106,9 +108,8 @@ JOBS = """
 @pytest.fixture(scope="module")
 def result_of(tmp_path_factory):
     folder = tmp_path_factory.mktemp("frameworks")
-    # Lightning knows nothing of MUSA, so it has to hear CUDA. The others know it by name.
     script = write(folder / "jobs.py", JOBS)
-    run(TORCHADA, "run", "--sim", "--as-cuda", "lightning", script, cwd=folder)
+    run(TORCHADA, "run", "--sim", script, cwd=folder)
     results = json.loads((folder / "results.json").read_text())
 
     def result(job):
@@ -124,16 +125,27 @@ def test_greedy_generation_gives_the_cpus_tokens(result_of, placed_by):
     devices, tokens = results["cpu"]
     assert devices == ["cpu"]
     assert len(tokens) > 12
-    assert results[placed_by] == [["musa:0"], tokens]
+    assert results[placed_by] == [["cuda:0"], tokens]
 
 
 @pytest.mark.parametrize("framework", ["trainer", "accelerate", "lightning"])
 def test_a_training_framework_trains_on_the_card(result_of, framework):
     devices, first_loss, last_loss = result_of(framework)
-    assert "musa:0" in devices
+    assert "cuda:0" in devices
     assert "cpu" not in devices
     assert last_loss < first_loss / 2
 
 
+def test_trainer_uses_both_cards_as_it_does_on_nvidia(result_of):
+    assert result_of("trainer")[0] == ["cuda:0", "cuda:1"]
+
+
+def test_what_trainer_saves_opens_on_plain_torch(result_of, tmp_path_factory):
+    (saved,) = tmp_path_factory.getbasetemp().glob("frameworks[0-9]*/trainer/training_args.bin")
+    with zipfile.ZipFile(saved) as archive:
+        pickled = archive.read("training_args/data.pkl")
+    assert b"cuda" in pickled and b"musa" not in pickled
+
+
 def test_safetensors_loads_onto_the_card(result_of):
-    assert result_of("safetensors") == ["musa:1", [0, 1, 2]]
+    assert result_of("safetensors") == ["cuda:1", [0, 1, 2]]

@@ -53,6 +53,6 @@ def test_the_installed_package_runs_the_demo(source, sdist, tmp_path):
     demo = shutil.copy(ROOT / "examples/train.py", tmp_path)
     launch = [home / "bin/torchada", "run", "--sim"]
     result = run(*launch, demo, "--steps", 2, cwd=tmp_path, env={"PYTHONVERBOSE": "1"})
-    assert "training on musa:0" in result.stdout
+    assert "training on cuda:0" in result.stdout
     assert f"{packages}/torchada/_sim/torch_musa/" in result.stderr
     assert f"{sysconfig.get_path('purelib')}/torchada" not in result.stderr

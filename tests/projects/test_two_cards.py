@@ -51,7 +51,7 @@ JOBS = """
         wrapped = nn.parallel.DistributedDataParallel(compiled, [rank])
         losses = train(wrapped, texts[rank::2], "cuda")
         dist.all_reduce(losses, dist.ReduceOp.AVG)
-        from torch_musa._sim import commands
+        commands = __import__("sys").modules["torch_musa._sim.commands"]
         on_cpu = train(model, texts, "cpu").tolist()
         return {"card": losses.tolist(), "cpu": on_cpu, "compiled": commands.count("compiled")}
 
@@ -96,6 +96,6 @@ def test_a_compiled_gpt_follows_the_cpus_loss(ranks):
 
 def test_trainer_trains_and_evaluates(ranks):
     for index, result in enumerate(rank["trainer"] for rank in ranks):
-        assert result["device"] == f"musa:{index}"
+        assert result["device"] == f"cuda:{index}"
         assert result["after"]["eval_loss"] < result["before"]["eval_loss"] / 2
         assert result["after"]["eval_gathered"] == pytest.approx(result["cpu"], abs=0.02)

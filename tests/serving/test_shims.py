@@ -258,5 +258,5 @@ def test_the_debug_variable_announces_each_override(capsys):
 
 
 def test_only_later_releases_can_keep_a_graph():
-    with pytest.raises(TypeError) if RELEASE == "2.7.1" else contextlib.nullcontext():
+    with pytest.raises(TypeError) if RELEASE < "2.9.1.post1" else contextlib.nullcontext():
         assert torch.cuda.CUDAGraph(keep_graph=True).raw_cuda_graph

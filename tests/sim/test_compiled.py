@@ -56,3 +56,16 @@ def test_a_registered_generator_draws_afresh_at_each_replay():
     with torch.musa.graph(graph):
         y = torch.rand(2, device="musa", generator=generator)
     assert [graph.replay() or y.tolist() for _ in range(2)] == expected
+
+
+def test_compiled_checkpointing_replays_dropout_with_the_same_mask():
+    def block(x):
+        return torch.nn.functional.dropout(x.sin()).sin()
+
+    def step(x):
+        return torch.utils.checkpoint.checkpoint(block, x, use_reentrant=False)
+
+    x = torch.ones(64, device="musa", requires_grad=True)
+    y = torch.compile(step, backend="aot_eager", fullgraph=True)(x)
+    y.sum().backward()
+    assert torch.equal(y == 0, x.grad == 0) and 0 < y.count_nonzero() < 64

@@ -8,6 +8,8 @@ from support import ROOT, run
 
 # In 2.7.1, a dumped graph keeps a stale handle, and no function gives one thread a pool.
 OLDEST = [
+    "adapter/test_identity.py",
+    "adapter/test_surface.py",
     "sim/test_names.py",
     "serving/test_pools.py",
     "serving/test_graphs.py::test_the_dump_variable_writes_each_graph_and_the_profiler_still_starts",

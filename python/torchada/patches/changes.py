@@ -76,6 +76,19 @@ class Changes:
         constants = tuple(target if value == "target" else value for value in code.co_consts)
         self.set_code(function, code.replace(co_consts=constants, co_name=function.__name__))
 
+    def intercept(self, function: Any, around: Callable[..., Any]) -> None:
+        """Like wrap(), but for everyone who holds the function already."""
+        original = types.FunctionType(
+            function.__code__,
+            function.__globals__,
+            function.__name__,
+            function.__defaults__,
+            function.__closure__,
+        )
+        original.__kwdefaults__ = function.__kwdefaults__
+        self.set(function, "__wrapped__", original)
+        self.forward(function, functools.partial(around, original))
+
     def rebind(self, owner: Any, name: str, value: Any) -> None:
         """Sets an attribute, and points names that were imported from it earlier at `value` too."""
         previous = vars(owner).get(name)

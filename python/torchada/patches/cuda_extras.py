@@ -15,6 +15,7 @@ from .._runtime import cudart_view
 from ..cuda import nvtx
 from .changes import Changes
 from .facade import bind
+from .idle import idle
 from .registry import patch
 
 # torch's own versions of these only call names that are bound to MUSA.
@@ -24,10 +25,6 @@ _DERIVED = {
 }
 _DEBUG_MODES = ("default", "warn", "error")
 _debug_mode = 0
-
-
-def _nothing(*args: object, **kwargs: object) -> None:
-    return None
 
 
 def _get_sync_debug_mode() -> int:
@@ -56,14 +53,16 @@ def _stand_ins() -> dict[str, Any]:
             data_ptr, device
         ),
         "get_sync_debug_mode": _get_sync_debug_mode,
-        "set_sync_debug_mode": _set_sync_debug_mode,
+        "set_sync_debug_mode": idle("torch.cuda.set_sync_debug_mode", _set_sync_debug_mode),
         "has_half": True,
         "has_magma": False,
         # torch_musa keeps no statistics of pinned memory.
         "host_memory_stats": lambda: OrderedDict(),
         "host_memory_stats_as_nested_dict": lambda: {},
-        "reset_accumulated_host_memory_stats": _nothing,
-        "reset_peak_host_memory_stats": _nothing,
+        "reset_accumulated_host_memory_stats": idle(
+            "torch.cuda.reset_accumulated_host_memory_stats"
+        ),
+        "reset_peak_host_memory_stats": idle("torch.cuda.reset_peak_host_memory_stats"),
     }
 
 
@@ -98,9 +97,9 @@ def extras(changes: Changes) -> None:
 @patch("torch.cuda submodules", "nvtx and profiler only signal NVIDIA's tools; nccl means MCCL.")
 def submodules(changes: Changes) -> None:
     for name in nvtx.__all__:
-        changes.rebind(torch.cuda.nvtx, name, getattr(nvtx, name))
+        changes.rebind(torch.cuda.nvtx, name, idle(f"torch.cuda.nvtx.{name}", getattr(nvtx, name)))
     for name in ("start", "stop"):
-        changes.rebind(torch.cuda.profiler, name, _nothing)
+        changes.rebind(torch.cuda.profiler, name, idle(f"torch.cuda.profiler.{name}"))
     changes.rebind(torch.cuda.nccl, "version", torch_musa.mccl.version)
     for name, reason in _C.torch_cuda_gaps():
         if name.startswith("nccl."):
@@ -110,17 +109,3 @@ def submodules(changes: Changes) -> None:
         changes.add(torch_musa, name, getattr(torch.cuda, name))
     # torch.cuda's stays False, or Dynamo would import CUDA's bindings.
     changes.add(torch_musa, "_is_compiled", lambda: True)
-
-
-@patch("torch._C", "Frameworks call these private CUDA bindings directly.")
-def private_bindings(changes: Changes) -> None:
-    for name, twin in (
-        ("_cuda_getCurrentRawStream", "_musa_getCurrentRawStream"),
-        ("_cuda_CUDAAllocator_AllocatorState", "_musa_MUSAAllocator_AllocatorState"),
-        ("_storage_Use_Count", "_storage_Use_Count"),
-    ):
-        if hasattr(torch_musa._MUSAC, twin):
-            changes.set(torch._C, name, getattr(torch_musa._MUSAC, twin))
-    # Inductor imports these two once is_built() is True, even if it makes no graph.
-    changes.add(torch._C, "_set_cached_tensors_enabled", _nothing)
-    changes.add(torch._C, "_cuda_CUDAAllocator_AllocatorState", type("AllocatorState", (), {}))

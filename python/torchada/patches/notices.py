@@ -1,4 +1,4 @@
-"""Warnings of torch_musa's that the vendor's adapter hides too."""
+"""A warning of torch_musa's that the vendor's adapter hides too."""
 
 import functools
 import warnings
@@ -7,10 +7,7 @@ from typing import Any
 from .changes import Changes
 from .registry import patch
 
-_PATTERNS = (
-    "In musa autocast, but the target dtype is not supported",
-    ".*Unsupported qk_head_dim: .* for FlashAttention in MUSA backend",
-)
+_SLOWER_ATTENTION = ".*Unsupported qk_head_dim: .* for FlashAttention in MUSA backend"
 
 
 def _remove_filter(entry: Any) -> None:
@@ -19,8 +16,7 @@ def _remove_filter(entry: Any) -> None:
         filters.remove(entry)
 
 
-@patch("warnings", "Hides two notices that torch_musa repeats at every call.")
+@patch("warnings", "Hides a notice on attention that torch_musa repeats at every call.")
 def quiet(changes: Changes) -> None:
-    for pattern in _PATTERNS:
-        warnings.filterwarnings("ignore", pattern, UserWarning)
-        changes.on_undo(functools.partial(_remove_filter, warnings.filters[0]))
+    warnings.filterwarnings("ignore", _SLOWER_ATTENTION, UserWarning)
+    changes.on_undo(functools.partial(_remove_filter, warnings.filters[0]))

@@ -8,6 +8,7 @@ import torch
 
 from .._C import translate_device
 from .changes import Changes
+from .idle import idle
 from .registry import patch
 
 _ACTIVITY = torch.profiler.ProfilerActivity
@@ -38,4 +39,5 @@ def profiler(changes: Changes) -> None:
     changes.translate(base, "toggle_collection_dynamic", "activities", _translate_activities)
     changes.wrap(torch.autograd.profiler.profile, "__init__", _init_autograd_profile)
     # Like the rest of nvtx, it only signals NVIDIA's tools.
-    changes.translate(torch.autograd.profiler.emit_nvtx, "__init__", "enabled", lambda _: False)
+    never = idle("torch.autograd.profiler.emit_nvtx", lambda _: False)
+    changes.translate(torch.autograd.profiler.emit_nvtx, "__init__", "enabled", never)

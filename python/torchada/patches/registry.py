@@ -4,7 +4,7 @@ import sys
 import warnings
 from collections.abc import Callable
 
-from _torchada_boot import ImportWatch
+from _torchada.watch import ImportWatch
 
 from .._errors import TorchadaError
 from .._version import version_of

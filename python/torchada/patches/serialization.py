@@ -35,7 +35,7 @@ def _for_either_vendor(map_location: Any) -> Any:
             for key, value in map_location.items()
         }
         return renamed | map_location
-    if _C.hears_cuda(getattr(map_location, "__globals__", None)):
+    if _C.module_verdict(getattr(map_location, "__globals__", None)) & _C.READS_CUDA:
         return _locating_as_cuda(map_location)
     return map_location
 

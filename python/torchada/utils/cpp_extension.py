@@ -8,7 +8,7 @@ from typing import Any
 from torch.utils import cpp_extension as _torch
 from torch.utils.cpp_extension import BuildExtension, CppExtension
 
-import _torchada_boot as _boot
+from _torchada import host as _host
 
 from .._platform import is_musa_platform
 from . import _driver, _paths, _setuptools
@@ -33,7 +33,7 @@ def _cuda_home() -> str | None:
     if not is_musa_platform():
         return _torch.CUDA_HOME
     # A program that is told "this is CUDA" will look for bin/nvcc there.
-    return str(_driver.TOOLKIT) if _boot.is_on("TORCHADA_RUN") else _driver.musa_home()
+    return str(_driver.TOOLKIT) if _host.is_on("TORCHADA_RUN") else _driver.musa_home()
 
 
 CUDA_HOME = _cuda_home()

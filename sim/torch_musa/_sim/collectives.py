@@ -40,12 +40,23 @@ def _only(tensors: Any) -> Any:
     return tensors[0]
 
 
+class MCCLConfig:
+    """Tuning, which changes nothing here."""
+
+    __slots__ = ("blocking", "cga_cluster_size", "max_ctas", "min_ctas")
+
+    def __init__(self) -> None:
+        self.blocking = self.cga_cluster_size = self.min_ctas = self.max_ctas = -(2**31)  # unset
+
+
 class Options:
     backend = "mccl"
 
     def __init__(self, is_high_priority_stream: bool = False) -> None:
         self.is_high_priority_stream = is_high_priority_stream
         self._timeout = timedelta(minutes=10)
+        if _since("2.9.1"):
+            self.config = MCCLConfig()
 
 
 class ProcessGroupMCCL(dist.ProcessGroup):

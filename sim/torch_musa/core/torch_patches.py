@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch._prims import rng_prims
 from torch.utils.dlpack import DLDeviceType
 
 from ..version import _since
@@ -48,7 +49,34 @@ def _array_interface(self: Tensor) -> dict[str, Any]:
     }
 
 
+def _run_and_save_rng_state(op: Any, *args: Any, **kwargs: Any) -> Any:
+    return torch.musa.get_rng_state(), op(*args, **kwargs)
+
+
+def _run_with_rng_state(state: Tensor, op: Any, *args: Any, **kwargs: Any) -> Any:
+    before = torch.musa.get_rng_state()
+    torch.musa.set_rng_state(state)
+    result = op(*args, **kwargs)
+    torch.musa.set_rng_state(before)
+    return result
+
+
+def _replay_random_operators() -> None:
+    """Compiled activation checkpointing needs this. torch picks the kernel from a table inside a
+    function, where the card takes the place of the XPU."""
+    keys, device_of = torch._C.DispatchKey, rng_prims.get_device
+    rng_prims.get_device = lambda *call: "xpu" if device_of(*call) == "musa" else device_of(*call)
+    for operator, kernel in (
+        (rng_prims.run_and_save_rng_state, _run_and_save_rng_state),
+        (rng_prims.run_with_rng_state, _run_with_rng_state),
+    ):
+        operator.py_impl(keys.PrivateUse1)(kernel)
+        select = operator.py_kernels[keys.BackendSelect]
+        select.__closure__[select.__code__.co_freevars.index("impl_xpu")].cell_contents = kernel
+
+
 def apply() -> None:
+    _replay_random_operators()
     torch.swish_glu = torch.nn.functional.swish_glu = swish_glu
     torch.nn.SwishGLU = torch.nn.modules.activation.SwishGLU = SwishGLU
     SwishGLU.__module__ = torch.nn.modules.activation.__name__  # where checkpoints look for it

@@ -55,9 +55,10 @@ static void look_alikes_are_not(void **state) {
            "cuda.is_available(); x.is_cuda",
            "");
     expect("from . import pynvml\nfrom .cupy import a\nimport cupyish, cuda.mine\nfrom mine import "
-           "torch as t\nt.cuda.utilization()\nraise E from cupy",
+           "torch as t\nt.cuda.list_gpu_processes()\nraise E from cupy",
            "");
-    expect("torch.cuda.memory_allocated(); torch.cuda.device(0); f'{{torch.cuda.utilization()}}'",
+    expect("torch.cuda.memory_allocated(); torch.cuda.device(0); "
+           "f'{{torch.cuda.list_gpu_processes()}}'",
            "");
 }
 
@@ -65,10 +66,10 @@ static void what_fails_is_an_error(void **state) {
     (void)state;
     expect("import os, pynvml as n\nfrom pynvml import nvmlInit, nvmlShutdown\nfrom cuda import "
            "cudart\nimport cupy.cuda",
-           "error:nvml@1 error:nvml@2 error:nvidia-package@3 error:nvidia-package@4");
-    expect("torch.cuda.utilization()\nfrom torch.cuda import power_draw\nimport "
+           "warning:nvml@1 warning:nvml@2 error:nvidia-package@3 error:nvidia-package@4");
+    expect("torch.cuda.list_gpu_processes()\nfrom torch.cuda import gds\nimport "
            "torch.cuda.tunable\ntorch.cuda.memory.list_gpu_processes()\nprint(f'{a} "
-           "{torch.cuda.temperature():3}')",
+           "{torch.cuda.export_dot():3}')",
            "error:torch-cuda-gap@1 error:torch-cuda-gap@2 error:torch-cuda-gap@3 "
            "error:torch-cuda-gap@4 error:torch-cuda-gap@5");
     expect("run(['nvidia-smi', '-L'])\nCDLL('libnvidia-ml.so.1')", "warning:nvml@1 warning:nvml@2");
@@ -77,8 +78,8 @@ static void what_fails_is_an_error(void **state) {
 static void a_guard_makes_it_a_warning(void **state) {
     (void)state;
     expect("try:\r\n    import pynvml\r\n\r\n# c\r\n    import cupy\r\nexcept ImportError:\r\n    "
-           "import GPUtil\r\n",
-           "warning:nvml@2 warning:nvidia-package@5 error:nvml@7");
+           "import pycuda\r\n",
+           "warning:nvml@2 warning:nvidia-package@5 error:nvidia-package@7");
     expect("import pynvml\nif torch.cuda.is_available() or torch.musa.is_available(): pass",
            "warning:nvml@1 note:cuda-available@2");
 }

@@ -13,8 +13,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-import _torchada_boot as boot
 import torch_musa
+from _torchada import host
 
 from ..changes import Changes
 from ..registry import patch
@@ -32,7 +32,7 @@ def _register(changes: Changes, name: str, kernel: Any, key: str = "PrivateUse1"
 
 
 def _is_wanted(operator: str) -> bool:
-    return not boot.is_on(f"TORCHADA_DISABLE_OP_OVERRIDE_{operator}")
+    return not host.is_on(f"TORCHADA_DISABLE_OP_OVERRIDE_{operator}")
 
 
 def _override(changes: Changes, name: str, kernel: Callable[..., Tensor]) -> None:
@@ -40,7 +40,7 @@ def _override(changes: Changes, name: str, kernel: Callable[..., Tensor]) -> Non
         print(f"[torchada] {name} called", flush=True)
         return kernel(*args, **kwargs)
 
-    _register(changes, name, announced if boot.is_on("TORCHADA_DEBUG_CPP_OPS") else kernel)
+    _register(changes, name, announced if host.is_on("TORCHADA_DEBUG_CPP_OPS") else kernel)
 
 
 def _check_distribution(weights: Tensor, count: int, replacement: bool) -> None:

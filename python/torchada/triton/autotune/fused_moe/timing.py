@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-import _torchada_boot as boot
+from _torchada import host
 
 from ...._platform import get_platform, get_torch_device_module, is_cpu_platform
 from ...runtime.fused_moe.config import (
@@ -119,7 +119,7 @@ class Layer:
         """Microseconds for one run. With no `config`, the look-up chooses as it does in service."""
         self.generator.manual_seed(torch.initial_seed())  # all candidates meet the same routings
         # The interpreter copies tensors to the host, which no graph can capture.
-        graphs = boot.is_on("TORCHADA_TUNE_USE_GRAPH") and not _interpreted()
+        graphs = host.is_on("TORCHADA_TUNE_USE_GRAPH") and not _interpreted()
         with override_config(config):
             return mean_microseconds(self.run, self.reroute, runs, self.backend, graphs)
 

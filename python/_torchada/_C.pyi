@@ -1,7 +1,6 @@
 """The C core of torchada."""
 
 from collections.abc import Callable
-from types import FrameType
 from typing import Any, Literal
 
 version: str
@@ -26,18 +25,69 @@ def tensor_install(base: type, device_property: Any, to: Any, musa: Any, /) -> N
     """Hooks is_cuda, cuda() and type() of torch's tensor base class. Undo even if it fails."""
 
 def tensor_undo() -> None: ...
-def audience_install(classify: Callable[[dict[str, Any]], bool], musa: Any, /) -> None:
-    """Hooks torch.device.type. `classify` is asked once about each module's globals."""
+def device_text_install(musa: Any, /) -> None:
+    """Makes a device's type, text and pickle follow the caller. Undo even if it fails."""
+
+def device_text_undo() -> None: ...
+
+# The flags of a verdict; see src/audience/verdict.h.
+TOLD_CUDA: int
+READS_CUDA: int
+RELAYS: int
+OURS: int
+
+def verdict_by_name(module: bytes, installed: bool, /) -> tuple[int, str | None] | None:
+    """The flags and the reason, if the module is in the table of exceptions."""
+
+def verdict_of_source(source: bytes, /) -> tuple[int, str]: ...
+def verdict_of_package(name: bytes, path: bytes, /) -> tuple[int, str]: ...
+def verdict_for_module(flags: int, source: bytes, /) -> int:
+    """The flags without READS_CUDA, if the source compares a device with "musa"."""
+
+def audience_install(classify: Callable[[dict[str, Any]], int], /) -> None:
+    """`classify` is asked once about each module's globals. Until then, every verdict is 0."""
 
 def audience_undo() -> None: ...
-def hears_cuda(module_globals: dict[str, Any] | None, /) -> bool:
-    """Whether the module with these globals is told "this is CUDA"."""
+def audience_installed() -> bool: ...
+def module_verdict(module_globals: dict[str, Any] | None, /) -> int: ...
+def caller_verdict() -> int:
+    """That of the nearest caller that is not ours, and does not only relay."""
 
-def calling_module(frame: FrameType | None, /) -> dict[str, Any] | None:
-    """The globals of the nearest module on the stack; exec'd code belongs to whoever runs it."""
+def works_for_cuda_code() -> bool:
+    """Whether the nearest caller outside torch and the training libraries is told CUDA."""
 
-def names_musa(source: bytes, /) -> bool:
-    """Whether Python source names MUSA outside its comments and prose."""
+def identity_of(major: int, minor: int, /) -> tuple[tuple[int, int], tuple[int, int], int]:
+    """The CUDA release, the capability and the cuDNN version that a MUSA card poses as."""
+
+def translate_variables(major: int, minor: int, /) -> tuple[list[str], list[str]]:
+    """Changes to the environment, and allocator settings left out; see src/identity/variables.h."""
+
+# The kinds of note; see src/journal/journal.h.
+NOTE_STARTED: int
+NOTE_FINISHED: int
+NOTE_CARD: int
+NOTE_TOLD: int
+NOTE_REFUSED: int
+NOTE_FALLBACK: int
+NOTE_NOTHING: int
+
+def journal_join() -> str:
+    """The path of the run's journal. If there is none, this process makes it and owns it."""
+
+def note(kind: int, subject: str = "", value: str = "", detail: str = "", /) -> None: ...
+def warn_if_unused() -> None:
+    """In the journal's owner, says who was told False if no card was used."""
+
+# Readings; see src/monitor/monitor.h.
+READ_CELSIUS: int
+READ_GPU_CLOCK: int
+READ_GPU_PERCENT: int
+READ_MEMORY_PERCENT: int
+READ_MEMORY_USED: int
+READ_MILLIWATTS: int
+
+def card_reading(card: str, reading: int, /) -> int | None:
+    """None if it is unknown. NotImplementedError if there is no management library."""
 
 def map_name(name: str, /) -> str | None:
     """The MUSA spelling of a CUDA name or header, or None if there is none."""

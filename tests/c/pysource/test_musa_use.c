@@ -1,15 +1,15 @@
-#include "pysource/names_musa.h"
+#include "pysource/musa_use.h"
 #include "testing.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Works on an exact-size copy, so that the sanitizer sees any read past the end. */
-static bool names_musa(const char *source, size_t length) {
+static ada_musa_use use_of(const char *source, size_t length) {
     char *copy = malloc(length + !length);
     assert_non_null(copy);
     memcpy(copy, source, length);
-    bool result = ada_pysource_names_musa(copy, length);
+    ada_musa_use result = ada_pysource_musa_use(copy, length);
     free(copy);
     return result;
 }
@@ -19,8 +19,7 @@ static const char *const aware[] = {
     "if torch.musa.is_available(): pass",
     "x.is_musa",
     "IS_MUSA = 1",
-    "d.type == 'musa'",
-    "f\"musa:{rank}\"",
+    "hasattr(torch, 'musa')",
     "find_spec(\"torch_musa\")",
     "s = '#'; torch.musa",
     "s = '''it's'''\r\ntorch.musa",
@@ -44,7 +43,7 @@ static const char *const unaware[] = {
 static void code_that_names_musa_is_recognised(void **state) {
     (void)state;
     for (size_t i = 0; i < sizeof aware / sizeof *aware; i++) {
-        if (!names_musa(aware[i], strlen(aware[i]))) {
+        if (!use_of(aware[i], strlen(aware[i])).has_path) {
             fail_msg("missed: %s", aware[i]);
         }
     }
@@ -53,7 +52,8 @@ static void code_that_names_musa_is_recognised(void **state) {
 static void comments_prose_and_longer_words_do_not_count(void **state) {
     (void)state;
     for (size_t i = 0; i < sizeof unaware / sizeof *unaware; i++) {
-        if (names_musa(unaware[i], strlen(unaware[i]))) {
+        ada_musa_use use = use_of(unaware[i], strlen(unaware[i]));
+        if (use.has_path || use.has_string) {
             fail_msg("wrongly matched: %s", unaware[i]);
         }
     }
@@ -63,15 +63,44 @@ static void a_source_cut_anywhere_before_the_name_does_not_match(void **state) {
     (void)state;
     const char source[] = "a = (rb'\\'', \"\"\"\\\r\n\"\"\") \\\n# c\n\0 'musa'";
     for (size_t length = 0; length < sizeof source - 1; length++) {
-        assert_false(names_musa(source, length));
+        assert_false(use_of(source, length).has_string);
     }
-    assert_true(names_musa(source, sizeof source - 1));
+    assert_true(use_of(source, sizeof source - 1).has_string);
+}
+
+static void the_string_alone_is_no_path_and_counts_only_beside_a_device(void **state) {
+    (void)state;
+    static const struct {
+        const char *source;
+        bool compares;
+    } cases[] = {
+        {"d.type == 'musa'", true},
+        {"if 'musa' in str(x.device): pass", true},
+        {"name.startswith('musa:') and device", true},
+        {"GPUS = ('cuda', 'musa')\r\nok = x.device.type in GPUS", true},
+        {"kind = d.type\nif kind != 'musa': pass", true},
+        {"run = {'musa': f}\nrun[d.type]()", true},
+        {"match d.type:\n    case 'musa': pass", true},
+        {"check(x, 'musa')\ndef check(x, want): assert str(x.device) == want", true},
+        {"RUN_TAG = 'musa'\nif device.type == 'cuda': print(RUN_TAG, device)", false},
+        {"TAG = 'musa'\nkind = device.type\nhalf = kind == 'cuda'\nautocast(kind)", false},
+        {"if genus == 'musa': x.to(device)", false},
+        {"xs = [load(name, device) for name in ('musa', 'malus')]", false},
+        {"f\"musa:{rank}\"", false},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        ada_musa_use use = use_of(cases[i].source, strlen(cases[i].source));
+        if (use.has_path || !use.has_string || use.compares != cases[i].compares) {
+            fail_msg("misread: %s", cases[i].source);
+        }
+    }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(code_that_names_musa_is_recognised),
         cmocka_unit_test(comments_prose_and_longer_words_do_not_count),
+        cmocka_unit_test(the_string_alone_is_no_path_and_counts_only_beside_a_device),
         cmocka_unit_test(a_source_cut_anywhere_before_the_name_does_not_match),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

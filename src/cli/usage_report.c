@@ -1,0 +1,141 @@
+#include "cli/usage_report.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "cli/usage_render.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { KILLED = 128 };
+
+static int cannot_write(const char *file, ada_status status) {
+    return ada_cli_error(ADA_EXIT_FAILED, "cannot-write", "cannot write the report to '%s': %s",
+                         file, ada_status_text(status));
+}
+
+/* With no `text`, it only finds out whether it could. A device or pipe is written to as it is. */
+static ada_status put_file(const char *file, const char *text, size_t length) {
+    struct stat info;
+    char target[PATH_MAX];
+    bool exists = stat(file, &info) == 0;
+    if (exists && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode) && !text) {
+        return ADA_OK;
+    }
+    if (exists && (!S_ISREG(info.st_mode) || ada_text_starts(file, strlen(file), "/dev/std"))) {
+        int fd = open(file, O_WRONLY | O_APPEND | O_CLOEXEC);
+        ada_status status = fd < 0 ? ADA_SYSTEM : ada_write_all(fd, text, length);
+        ada_close_quietly(fd);
+        return status;
+    }
+    ada_draft draft;
+    mode_t mask = umask(0);
+    umask(mask);
+    ada_status status = ada_draft_open(&draft, exists && realpath(file, target) ? target : file,
+                                       exists ? info.st_mode & ALLPERMS : DEFFILEMODE & ~mask);
+    if (status == ADA_OK && !text) {
+        (void)ada_draft_close(&draft, ADA_SYSTEM);
+    } else if (status == ADA_OK) {
+        status = ada_draft_close(&draft, ada_write_all(draft.fd, text, length));
+    }
+    return status;
+}
+
+static int write_report(const ada_summary *summary, const char *file) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = file ? open_memstream(&text, &length) : stderr;
+    if (!out) {
+        return cannot_write(file, ADA_NO_MEMORY);
+    }
+    if (file && ada_suffix_in(file, "json")) {
+        ada_usage_render_json(out, summary);
+    } else {
+        ada_usage_render_text(out, summary);
+    }
+    ada_status status = ADA_OK;
+    if (file) {
+        status = fclose(out) == 0 ? put_file(file, text, length) : ADA_NO_MEMORY;
+    }
+    int result = status == ADA_OK ? ADA_EXIT_OK : cannot_write(file, status);
+    free(text);
+    return result;
+}
+
+static int report(const char *journal, const char *file) {
+    ada_summary summary;
+    ada_status status = ada_summary_read(&summary, journal);
+    int result = status == ADA_OK ? write_report(&summary, file)
+                                  : cannot_write(file ? file : "stderr", status);
+    ada_summary_warn_if_unused(&summary, stderr);
+    ada_summary_free(&summary);
+    return result;
+}
+
+/* Passes on the signals that are sent to this process. The terminal sends its own to the child. */
+static int wait_for(pid_t child, const sigset_t *signals) {
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t info;
+        if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD &&
+            info.si_code != SI_KERNEL) {
+            kill(child, info.si_signo);
+        }
+    }
+    return status;
+}
+
+static int end_by(int number) {
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* the program's core is the one to keep */
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    return KILLED + number;
+}
+
+int ada_cli_run_and_report(int (*start)(char **program), char **program, const char *file) {
+    static const int passed_on[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    char journal[ADA_JOURNAL_PATH_SIZE];
+    ada_status status = file ? put_file(file, NULL, 0) : ADA_OK;
+    if (status != ADA_OK) {
+        return cannot_write(file, status);
+    }
+    if (ada_journal_create(journal) != ADA_OK || setenv("TORCHADA_JOURNAL", journal, 1) != 0 ||
+        setenv("TORCHADA_REPORT", "1", 1) != 0) {
+        return ada_cli_cannot_set();
+    }
+    sigset_t signals;
+    sigset_t before;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < ADA_COUNT(passed_on); i++) {
+        sigaddset(&signals, passed_on[i]);
+    }
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, &before);
+    pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        _exit(start(program));
+    }
+    if (child < 0) {
+        return ada_cli_error(ADA_EXIT_FAILED, "cannot-run", "cannot run '%s': %s", program[0],
+                             strerror(errno));
+    }
+    int ending = wait_for(child, &signals);
+    int result = report(journal, file);
+    if (WIFSIGNALED(ending)) {
+        return end_by(WTERMSIG(ending));
+    }
+    return WEXITSTATUS(ending) ? WEXITSTATUS(ending) : result;
+}

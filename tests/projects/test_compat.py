@@ -1,0 +1,27 @@
+"""The scoreboard of libraries. `make compat` runs all of it."""
+
+import re
+import sys
+
+from support import ROOT, run
+
+TOOL = sys.executable, ROOT / "tools/compat.py"
+
+
+def test_two_libraries_pass_with_no_flag():
+    assert run(*TOOL, "gpustat", "ignite").stdout.splitlines()[-1] == "2 of 2 pass"
+
+
+def test_a_job_that_lands_on_the_cpu_fails():
+    result = run(*TOOL, "ignite", env={"TORCHADA_AS_CUDA": "-ignite"}, check=False)
+    assert result.returncode == 1 and "the work was on the cpu" in result.stdout
+
+
+def test_the_table_and_the_readme_count_every_job():
+    jobs = [path.read_text() for path in (ROOT / "tests/compat").glob("with_*.py")]
+    pins = sorted(re.search(r'REQUIRES = \["(.+?)==(.+?)"', job).groups() for job in jobs)
+    page = (ROOT / "docs/compatibility.md").read_text()
+    rows = re.findall(r"^\| (\S+) \| (\d\S+) \| .+ \| (passes|fails)", page, re.MULTILINE)
+    assert sorted(row[:2] for row in rows) == pins
+    passes = sum(row[2] == "passes" for row in rows)
+    assert f"{passes} of {len(rows)} libraries" in (ROOT / "README.md").read_text()
