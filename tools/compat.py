@@ -150,7 +150,7 @@ def main() -> None:
         try:
             run_job(known[name], log)
         except Failure as failure:
-            result = f"fails with `{failure}`. {known[name].known_cause}".strip()
+            result = f"fails: `{failure}` {known[name].known_cause}".strip()
             failed.append(known[name])
         print(f"{name} {result}" + (f" See {log}" if result != "passes" else ""), flush=True)
         rows.append(_row(known[name], result))

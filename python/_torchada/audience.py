@@ -66,12 +66,13 @@ class Audience:
         module = Module(namespace)
         if module.is_in_standard_library():
             return _C.RELAYS
-        if fixed := _C.verdict_by_name(os.fsencode(module.name), False):
-            return fixed[0]
+        listed = _C.verdict_by_name(os.fsencode(module.name), False)
+        if listed and not listed[1]:
+            return listed[0]
         package, source = module.installed_package(), module.source()
         name = package.name if package else module.top_name
         who = package.name if package else module.path or module.name
-        listed = _C.verdict_by_name(os.fsencode(module.name), True) if package else None
+        listed = _C.verdict_by_name(os.fsencode(module.name), True) if package else listed
         by_flag = self._by_flag(name, package.editable if package else name)
         flags, reason = by_flag or listed or self._by_source(package, source)
         if listed and flags and not by_flag:

@@ -17,6 +17,7 @@ static const ada_verdict cuda_only = {CUDA, "it knows only CUDA"};
 static const ada_verdict cuda_only_part = {CUDA, "this part of its package knows only CUDA"};
 static const ada_verdict knows_musa = {0, "it has a MUSA path of its own"};
 static const ada_verdict loads_nvidia = {0, "it would load NVIDIA's binaries"};
+static const ada_verdict checks_its_build = {0, "it refuses a CUDA that it was not built with"};
 
 /* These know MUSA, and save checkpoints for scripts that do not. */
 static const char trainers[] = "accelerate transformers";
@@ -33,8 +34,9 @@ bool ada_verdict_by_name(const char *module, bool installed, ada_verdict *verdic
     for (size_t i = 0; i < ADA_COUNT(exceptions); i++) {
         size_t length = strlen(exceptions[i].name);
         const ada_verdict *entry = exceptions[i].verdict;
-        if (strncmp(module, exceptions[i].name, length) == 0 &&
-            (!module[length] || module[length] == '.') && (installed || !entry->reason)) {
+        bool holds = installed || !entry->reason || entry == &checks_its_build;
+        if (holds && strncmp(module, exceptions[i].name, length) == 0 &&
+            (!module[length] || module[length] == '.')) {
             *verdict = *entry;
             return true;
         }

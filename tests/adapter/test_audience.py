@@ -130,6 +130,7 @@ def test_a_package_with_nvidias_binaries_is_told_the_truth(
         (SITE, "transformers.quantizers.quantizer_bnb_8bit", True),
         (SITE, "accelerate.utils.bnb", True),
         ("project", "kernels", True),
+        ("project", "torch_scatter", False),
     ],
 )
 def test_the_table_of_exceptions(tmp_path, under_run, folder, name, expected):
