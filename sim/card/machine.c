@@ -34,7 +34,9 @@ static bool read_number(const char **text, unsigned long long *number) {
 static bool read_size(const char *text, size_t *size) {
     static const char units[] = "KMGT";
     unsigned long long number = 0;
-    const char *unit = read_number(&text, &number) && *text ? strchr(units, toupper(*text)) : NULL;
+    const char *unit = read_number(&text, &number) && *text
+                           ? strchr(units, (toupper)((unsigned char)*text))
+                           : NULL;
     if (!unit || (text[1] && strcasecmp(text + 1, "B") != 0 && strcasecmp(text + 1, "iB") != 0)) {
         return false;
     }

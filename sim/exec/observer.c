@@ -14,7 +14,7 @@ void ada_sim_observer_add(const ada_sim_observer *observer) {
     static size_t count;
     assert(count < MAX_OBSERVERS);
     ada_sim_observers[count++] = observer;
-    accesses_matter |= observer->access != NULL;
+    accesses_matter = accesses_matter || observer->access != NULL;
 }
 
 bool ada_sim_accesses_matter(void) {

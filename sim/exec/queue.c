@@ -196,7 +196,11 @@ static ada_sim_queue *find_unfinished(int device) {
 
 musaError_t ada_sim_queue_finish_all(int device) {
     musaError_t error = musaSuccess;
-    for (ada_sim_queue *unfinished; !error && (unfinished = find_unfinished(device));) {
+    while (!error) {
+        ada_sim_queue *unfinished = find_unfinished(device);
+        if (!unfinished) {
+            break;
+        }
         error = run_put_off(unfinished);
         ada_sim_object_drop(unfinished);
     }

@@ -57,7 +57,7 @@ bool ada_sim_script_add(ada_sim_script *self, const ada_sim_command *command, un
     }
     for (size_t i = 0; i < tail->count; i++) {
         struct MUgraphNode_st *earlier = &self->nodes[tail->numbers[i]];
-        earlier->awaited |= earlier->branch != branch;
+        earlier->awaited = earlier->awaited || earlier->branch != branch;
     }
     self->nodes[self->count++] = (struct MUgraphNode_st){*command, *tail, branch, false};
     self->branches = branch < self->branches ? self->branches : branch + 1;

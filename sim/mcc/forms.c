@@ -69,7 +69,7 @@ static span next_word(span line, span previous) {
     const char *end = line.text + line.length;
     const char *at = previous.text ? previous.text + previous.length : line.text;
     for (bool quoted = false; at < end && (quoted || !is_symbol_byte(*at)); at++) {
-        quoted ^= *at == '"';
+        quoted = quoted != (*at == '"');
         at += quoted && *at == '\\' && at + 1 < end;
     }
     span word = {at, 0};
@@ -122,7 +122,9 @@ static void list_symbols(const ada_buffer *assembly, ada_buffer *symbols) {
         section = started ? started : section;
         if (is_label(first) || reserves || is_in(first, ".set .equ .weakref")) {
             const symbol found = {subject_of(line), reserves || section->variables};
-            ada_buffer_add(symbols, &found, isdigit(*found.name.text) ? 0 : sizeof found);
+            if (found.name.text && !isdigit(*found.name.text)) {
+                ada_buffer_add(symbols, &found, sizeof found);
+            }
         }
     }
     if (symbols->length) {
@@ -183,7 +185,7 @@ static void write_line(const joiner *self, span line, void (*write)(const joiner
     const char *copied = line.text;
     span word = next_word(line, (span){0});
     word = is_label(word) ? word : next_word(line, word); /* an instruction is no symbol */
-    for (; word.length; word = next_word(line, word)) {
+    for (; word.text && word.length; word = next_word(line, word)) {
         if (word.text == line.text || (word.text[-1] != '%' && word.text[-1] != '@')) {
             ada_buffer_add(self->out, copied, (size_t)(word.text - copied));
             write(self, word, word.text == subject.text);

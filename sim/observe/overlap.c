@@ -57,8 +57,10 @@ static uint8_t *draw(const ada_sim_access *self, uintptr_t first, uintptr_t end)
         const uintptr_t to = from + self->run < end ? from + self->run : end;
         from = from > first ? from : first;
         ada_sim_bits_set(bits, from - first, from < to ? to - from : 0);
-        for (size_t i = 0; ++index[i] && i < self->dimensions && index[i] == self->counts[i]; i++) {
+        index[0]++;
+        for (size_t i = 0; i < self->dimensions && index[i] == self->counts[i]; i++) {
             index[i] = 0;
+            index[i + 1]++;
         }
     }
     return bits;

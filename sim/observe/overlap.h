@@ -20,7 +20,7 @@ bool ada_sim_access_covers(const ada_sim_access *self, const ada_sim_access *oth
 uintptr_t ada_sim_access_meet(const ada_sim_access *a, const ada_sim_access *b);
 
 static inline bool ada_sim_bit(const uint8_t *bits, size_t index) {
-    return bits[index / 8] >> (index % 8) & 1U;
+    return (unsigned)bits[index / 8] >> (index % 8) & 1U;
 }
 
 void ada_sim_bits_set(uint8_t *bits, size_t first, size_t count);

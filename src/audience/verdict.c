@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { CUDA = ADA_TOLD_CUDA | ADA_READS_CUDA };
+#define CUDA (ADA_TOLD_CUDA | ADA_READS_CUDA)
 
 static const ada_verdict the_stack = {ADA_PASSES_ON, NULL};
 static const ada_verdict ours = {ADA_OURS, NULL};

@@ -6,13 +6,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum {
-    ADA_TOLD_CUDA = 1,  /* is_available() is True, and the card has an NVIDIA identity */
-    ADA_READS_CUDA = 2, /* a device's type and text say "cuda" */
-    ADA_RELAYS = 4,     /* whatever it asks counts as its caller's question */
-    ADA_PASSES_ON = 8,  /* what it saves, and the errors that it meets, count as its caller's */
-    ADA_OURS = 16,      /* torchada's own, which asks on behalf of others */
-};
+#define ADA_TOLD_CUDA 1U  /* is_available() is True, and the card has an NVIDIA identity */
+#define ADA_READS_CUDA 2U /* a device's type and text say "cuda" */
+#define ADA_RELAYS 4U     /* whatever it asks counts as its caller's question */
+#define ADA_PASSES_ON 8U  /* what it saves, and the errors that it meets, count as its caller's */
+#define ADA_OURS 16U      /* torchada's own, which asks on behalf of others */
 
 typedef struct {
     unsigned flags;

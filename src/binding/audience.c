@@ -57,13 +57,13 @@ static PyObject *verdict_of_frame(PyFrameObject *frame) {
     return verdict;
 }
 
-static bool settles(PyObject *verdict, long skipped) {
-    return !verdict || !(PyLong_AsLong(verdict) & skipped);
+static bool settles(PyObject *verdict, unsigned skipped) {
+    return !verdict || !(PyLong_AsUnsignedLong(verdict) & skipped);
 }
 
 /* The verdict of the nearest caller that has none of the `skipped` flags. A thread that has no such
  * caller, such as one of a pool, works for the main program. */
-static PyObject *verdict_of_caller(long skipped) {
+static PyObject *verdict_of_caller(unsigned skipped) {
     PyObject *globals = classify ? PyEval_GetGlobals() : NULL;
     PyObject *verdict = globals ? verdict_of_globals(globals) : PyLong_FromLong(0);
     if (settles(verdict, skipped)) {
@@ -83,9 +83,9 @@ static PyObject *verdict_of_caller(long skipped) {
     return verdict;
 }
 
-static int caller_has(long flag, long skipped) {
+static int caller_has(unsigned flag, unsigned skipped) {
     PyObject *verdict = verdict_of_caller(skipped);
-    int has = verdict ? (PyLong_AsLong(verdict) & flag) != 0 : -1;
+    int has = verdict ? (PyLong_AsUnsignedLong(verdict) & flag) != 0 : -1;
     Py_XDECREF(verdict);
     return has;
 }

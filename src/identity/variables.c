@@ -118,7 +118,7 @@ static void translate_allocator(translation *self, ada_number torch, ada_buffer 
         if (taken.length) {
             copy(self, "PYTORCH_MUSA_ALLOC_CONF", taken.data);
         }
-        self->changes->failed |= respelt.failed || taken.failed;
+        self->changes->failed = self->changes->failed || respelt.failed || taken.failed;
         ada_buffer_free(&respelt);
         ada_buffer_free(&taken);
         ada_buffer_free(&undecided);

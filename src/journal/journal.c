@@ -34,7 +34,7 @@ static int open_journal(const char *path, int flags) {
         errno = ENOENT;
         return -1;
     }
-    return open(path, flags | O_CLOEXEC);
+    return open(path, (int)((unsigned)flags | O_CLOEXEC));
 }
 
 ada_status ada_journal_write(const char *path, ada_note note) {

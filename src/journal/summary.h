@@ -26,8 +26,10 @@ void ada_summary_free(ada_summary *self);
 const ada_fact *ada_summary_next(const ada_summary *self, ada_note_kind kind,
                                  const ada_fact *previous);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `fact`
 #define ADA_EACH_FACT(fact, summary, kind) \
     for (const ada_fact *fact = NULL; (fact = ada_summary_next(summary, kind, fact));)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Warns if someone was told that there is no CUDA and no card was used. */
 void ada_summary_warn_if_unused(const ada_summary *self, FILE *out);

@@ -77,7 +77,8 @@ static void read_word(reader *self, ada_pytoken word) {
     self->use.has_path |= name_has(word, "musa", true);
     line->names_device |= name_has(word, "dev", false);
     line->makes_text |= is(word, "str");
-    line->reads_type |= (is(word, "type") && is(self->before[0], ".")) || holds_a_type(self, word);
+    line->reads_type = line->reads_type ||
+                       ((is(word, "type") && is(self->before[0], ".")) || holds_a_type(self, word));
     /* The `in` of a loop compares nothing. */
     line->comparisons += (int)is(word, "in match get startswith") - (int)is(word, "for");
 }
@@ -85,17 +86,18 @@ static void read_word(reader *self, ada_pytoken word) {
 static void read_string(reader *self, ada_pytoken string) {
     bool is_musa = string_is(string, "musa");
     bool is_attribute = is_musa && is(self->before[0], ",") && is(self->before[1], "torch");
-    self->use.has_path |= is_attribute || string_is(string, "torch_musa");
+    self->use.has_path = self->use.has_path || is_attribute || string_is(string, "torch_musa");
     self->use.has_string |= is_musa;
     self->line.has_musa_string |= is_musa;
-    self->line.has_other_string |= !is_musa;
+    self->line.has_other_string = self->line.has_other_string || !is_musa;
 }
 
 static void read_operator(reader *self, ada_pytoken sign) {
     bool is_equality = is(sign, "=") && is(self->before[0], "= !");
     bool looks_up = is(sign, "]") && is(self->before[0], "type");
     self->line.comparisons += is_equality || looks_up;
-    self->line.assigns |= is(sign, "=") && self->before[0].text == self->line.first.text;
+    self->line.assigns =
+        self->line.assigns || (is(sign, "=") && self->before[0].text == self->line.first.text);
 }
 
 static void end_statement(reader *self) {
@@ -103,7 +105,8 @@ static void end_statement(reader *self) {
     bool with_musa = line->has_musa_string && (line->names_device || line->reads_type);
     bool spells_device = line->reads_type || (line->makes_text && line->names_device);
     bool with_unknown = spells_device && !line->has_other_string;
-    self->compares_device |= line->comparisons > 0 && (with_musa || with_unknown);
+    self->compares_device =
+        self->compares_device || (line->comparisons > 0 && (with_musa || with_unknown));
     if (line->assigns && is(self->before[0], "type") && is(self->before[1], ".")) {
         self->type_names[self->type_name_count++ % REMEMBERED_NAMES] = line->first;
     }

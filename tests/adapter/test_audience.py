@@ -147,9 +147,9 @@ def test_torch_cannot_be_named():
 
 
 def test_a_name_that_matches_nothing_draws_one_warning(capsys):
-    with adapter_restarted(TORCHADA_RUN="1", TORCHADA_AS_CUDA="lightening,-Lightning,json"):
+    with adapter_restarted(TORCHADA_RUN="1", TORCHADA_AS_CUDA="lightninq,-Lightning,json"):
         (warning,) = capsys.readouterr().err.splitlines()
-    assert "lightening" in warning and warning.endswith("[unknown-package]")
+    assert "lightninq" in warning and warning.endswith("[unknown-package]")
 
 
 def test_what_the_standard_library_relays_counts_as_its_owners(place):

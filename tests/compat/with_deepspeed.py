@@ -5,6 +5,7 @@ import torch
 from checks import agrees, on_card, small_problem, trained_on_cpu
 
 REQUIRES = ["deepspeed==0.20.3"]
+BUILD_TOOLS = ["wheel"]
 PROCESSES = 2
 
 net, inputs, targets = small_problem()

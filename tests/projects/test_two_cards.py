@@ -67,7 +67,8 @@ JOBS = """
             logits = torch.tensor(result.predictions)[:, :-1].flatten(0, 1)
             return {"gathered": F.cross_entropy(logits, texts[:7, 1:].flatten()).item()}
         job = Trainer(model, arguments, None, data, data, compute_metrics=gathered)
-        before = job.evaluate()
+        # After an evaluate(), Trainer would leave DDP out, on any device.
+        before = model.eval()(texts[:7].cuda(), labels=texts[:7].cuda()).loss.item()
         job.train()
         after, device = job.evaluate(), str(model.device)
         on_cpu = model.cpu().eval()(texts[:7], labels=texts[:7]).loss.item()
@@ -97,5 +98,6 @@ def test_a_compiled_gpt_follows_the_cpus_loss(ranks):
 def test_trainer_trains_and_evaluates(ranks):
     for index, result in enumerate(rank["trainer"] for rank in ranks):
         assert result["device"] == f"cuda:{index}"
-        assert result["after"]["eval_loss"] < result["before"]["eval_loss"] / 2
+        assert result["after"]["eval_loss"] < result["before"] / 2
+        assert result["cpu"] == ranks[0]["trainer"]["cpu"]
         assert result["after"]["eval_gathered"] == pytest.approx(result["cpu"], abs=0.02)

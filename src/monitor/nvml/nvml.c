@@ -283,6 +283,7 @@ EXPORT int nvmlDeviceGetMaxClockInfo(handle device, unsigned clock, unsigned *me
 }
 
 /* Names without a version, for older bindings. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `name`
 #define SAME(name, target) EXPORT extern __typeof__(target) name __attribute__((alias(#target)))
 SAME(nvmlInit, nvmlInit_v2);
 SAME(nvmlSystemGetCudaDriverVersion, nvmlSystemGetCudaDriverVersion_v2);

@@ -5,11 +5,13 @@
 #include <string.h>
 #include <time.h>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `card`
 #define EACH_CARD(card, view)                                                                 \
     for (const unsigned *card = ADA_ITEMS((view)->cards, unsigned);                           \
          (view)->cards.length &&                                                              \
          card < ADA_ITEMS((view)->cards, unsigned) + ADA_ITEM_COUNT((view)->cards, unsigned); \
          card++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef struct {
     char text[ADA_MONITOR_TEXT_SIZE + 8];

@@ -51,7 +51,7 @@ static bool access_at_random(model *self, size_t stream, size_t step) {
     bool race = false;
     for (size_t other = 0; other < step; other++) {
         const uint64_t theirs = self->written[other] | (access.writes ? self->read[other] : 0);
-        race |= !(*before >> other & 1U) && theirs & bytes;
+        race = race || (!(*before >> other & 1U) && theirs & bytes);
     }
     *before |= 1U << step;
     (access.writes ? self->written : self->read)[step] = bytes;

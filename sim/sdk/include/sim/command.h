@@ -32,14 +32,12 @@ typedef enum {
 #undef ADA_SIM_COMMAND_KIND
 } ada_sim_command_kind;
 
-enum {
-    /* Its work lives only during the submission, so a capture refuses it. */
-    ADA_SIM_UNCAPTURABLE = 1U << 0U,
-    /* It takes a lock of the program's, such as Python's, so no other thread may wait for it. */
-    ADA_SIM_CALLS_BACK = 1U << 1U,
-    /* It waits for another process, so it runs only when its stream is next used or waited for. */
-    ADA_SIM_PUT_OFF = 1U << 2U,
-};
+/* Its work lives only during the submission, so a capture refuses it. */
+#define ADA_SIM_UNCAPTURABLE 1U
+/* It takes a lock of the program's, such as Python's, so no other thread may wait for it. */
+#define ADA_SIM_CALLS_BACK 2U
+/* It waits for another process, so it runs only when its stream is next used or waited for. */
+#define ADA_SIM_PUT_OFF 4U
 
 typedef struct {
     ada_sim_command_kind kind;
