@@ -30,7 +30,12 @@ target_include_directories(musaInfo PRIVATE .)
 target_link_libraries(musaInfo PRIVATE musart)
 set_target_properties(musaInfo PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 
+add_library(cache MODULE ../src/base/cache.c)
+target_include_directories(cache PRIVATE ../src)
+target_compile_definitions(cache PRIVATE ADA_CACHE_EXPORTED)
+
 if(SKBUILD)
+  install(TARGETS cache DESTINATION torchada/_sim/torch_musa/_sim)
   install(TARGETS mcc musaInfo DESTINATION torchada/_sim/sdk/bin)
   install(TARGETS musart mtml DESTINATION torchada/_sim/sdk/lib)
   install(TARGETS musa_kernels musa_python DESTINATION torchada/_sim/torch_musa/lib)

@@ -1,7 +1,7 @@
 """The C core of torchada."""
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
 version: str
 
@@ -144,3 +144,9 @@ def moe_default_row(
     tokens: int, experts: int, dtype: str | None, block_n: int, block_k: int, marlin: bool, /
 ) -> tuple[int, ...]:
     """The six launch settings for a batch that no table covers. Zero means unset."""
+
+def cache_folder() -> str:
+    """It may not exist yet. Raises FileNotFoundError if there is no home folder."""
+
+def lock(file: IO[Any]) -> None:
+    """Waits for the file's lock, which ends when it is closed. Raises OSError if there is none."""

@@ -2,7 +2,7 @@
 #ifndef ADA_MCC_HOST_H
 #define ADA_MCC_HOST_H
 
-#include "driver/process.h"
+#include "base/process.h"
 
 /* Runs it with the `common` options, those in `text`, then `more`. Returns its exit status. */
 int ada_mcc_run_host(const ada_words *common, const char *text, const ada_words *more,

@@ -42,6 +42,20 @@ bool ada_folder_has(const char *folder, const char *name) {
     return ada_path_join(path, folder, name) == ADA_OK && access(path, F_OK) == 0;
 }
 
+ada_status ada_make_parents(const char *path) {
+    char folder[PATH_MAX];
+    if (ada_path_join(folder, path, "") != ADA_OK) {
+        return ADA_SYSTEM;
+    }
+    for (char *slash = folder + !!*folder; (slash = strchr(slash, '/')); *slash++ = '/') {
+        *slash = '\0';
+        if (access(folder, F_OK) != 0 && mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST) {
+            return ADA_SYSTEM;
+        }
+    }
+    return ADA_OK;
+}
+
 void ada_close_quietly(int fd) {
     int cause = errno;
     close(fd);

@@ -19,6 +19,9 @@ bool ada_is_file(const char *path);
 bool ada_is_folder(const char *path);
 bool ada_folder_has(const char *folder, const char *name);
 
+/* Makes the missing folders around `path`. */
+ada_status ada_make_parents(const char *path);
+
 /* Closes a descriptor on a path that may be failing: errno stays as it was. */
 void ada_close_quietly(int fd);
 

@@ -6,6 +6,7 @@
 #include <Python.h>
 
 extern PyMethodDef ada_py_audience_methods[];
+extern PyMethodDef ada_py_cache_methods[];
 extern PyMethodDef ada_py_device_methods[];
 extern PyMethodDef ada_py_graph_methods[];
 extern PyMethodDef ada_py_identity_methods[];

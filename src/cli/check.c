@@ -17,37 +17,34 @@ static const char help[] =
     "  --format FORMAT    text (the default), json or sarif\n"
     "  -q, --quiet        in text, print only the summary\n" ADA_SOURCES_HELP;
 
-typedef struct {
-    const char *format;
-    bool quiet;
-} settings;
+static const struct option names[] = {
+    ADA_SOURCES_NAMES,
+    {"format", required_argument, NULL, ADA_OPTION_FIRST_OWN},
+    {0},
+};
 
-static bool take_option(ada_arguments *arguments, void *context) {
-    settings *self = context;
-    if (ada_arguments_flag(arguments, "-q", "--quiet")) {
-        self->quiet = true;
-        return true;
-    }
-    return ada_arguments_value(arguments, NULL, "--format", &self->format);
+static void take_format(int code, void *format) {
+    (void)code;
+    *(const char **)format = optarg;
 }
 
-static int check(ada_sources *sources, settings chosen) {
-    if (!ada_text_in(chosen.format, strlen(chosen.format), "text json sarif")) {
-        return ada_cli_error(ADA_EXIT_USAGE, "usage", "--format is text, json or sarif; got '%s'",
-                             chosen.format);
+static int check(ada_sources *sources, const char *format) {
+    if (!ada_text_in(format, strlen(format), "text json sarif")) {
+        return ada_error(ADA_EXIT_USAGE, "usage", "--format is text, json or sarif; got '%s'",
+                         format);
     }
     int status = ada_sources_run(sources, ADA_JOB_CHECK, NULL);
     if (status != ADA_EXIT_OK) {
         return status;
     }
     ada_tally tally = ada_render_tally(&sources->report);
-    if (strcmp(chosen.format, "json") == 0) {
+    if (strcmp(format, "json") == 0) {
         ada_render_json(stdout, &sources->report, &tally);
-    } else if (strcmp(chosen.format, "sarif") == 0) {
+    } else if (strcmp(format, "sarif") == 0) {
         ada_render_sarif(stdout, &sources->report, &tally);
     } else {
-        if (!chosen.quiet && (tally.levels[ADA_ERROR] || tally.levels[ADA_WARNING] ||
-                              (sources->verbose && tally.levels[ADA_NOTE]))) {
+        if (!sources->quiet && (tally.levels[ADA_ERROR] || tally.levels[ADA_WARNING] ||
+                                (sources->verbose && tally.levels[ADA_NOTE]))) {
             ada_sources_print(sources, stdout, ADA_ERROR);
             putchar('\n');
         }
@@ -59,14 +56,15 @@ static int check(ada_sources *sources, settings chosen) {
 }
 
 int ada_cli_check(int argc, char **argv) {
-    (void)argc;
-    settings chosen = {.format = "text"};
+    const char *format = "text";
     ada_sources sources = {0};
-    int status = ada_sources_parse(&sources, argv, take_option, &chosen);
+    int status = ada_sources_parse(
+        &sources, argc, argv,
+        (ada_own_options){ADA_SOURCES_LETTERS, names, take_format, (void *)&format});
     if (sources.help) {
         fputs(help, stdout);
     } else if (status == ADA_EXIT_OK) {
-        status = check(&sources, chosen);
+        status = check(&sources, format);
     }
     ada_sources_free(&sources);
     return status;

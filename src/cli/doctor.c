@@ -1,5 +1,6 @@
 /* torchada doctor: what it reports lives in a Python process, so it hands over to one. */
 #include "cli/cli.h"
+#include "cli/options.h"
 #include "cli/python.h"
 
 #include <errno.h>
@@ -22,25 +23,37 @@ static const char help[] =
     "  --json      print the report as JSON\n"
     "  --sim       use the simulated card\n";
 
+enum { JSON = ADA_OPTION_FIRST_LONG, SELFTEST, SIM };
+
 int ada_cli_doctor(int argc, char **argv) {
     char *command[6] = {(char *)ada_python_path(), "-m", "_torchada_doctor", "", ""};
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
+    static const struct option names[] = {
+        {"help", no_argument, NULL, 'h'},
+        {"json", no_argument, NULL, JSON},
+        {"selftest", no_argument, NULL, SELFTEST},
+        {"sim", no_argument, NULL, SIM},
+        {0},
+    };
+    for (int code; (code = ada_next_option(argc, argv, ":h", names)) != ADA_OPTIONS_END;) {
+        if (code == 'h') {
             fputs(help, stdout);
             return ADA_EXIT_OK;
         }
-        if (strcmp(argv[i], "--json") == 0) {
-            command[3] = argv[i];
-        } else if (strcmp(argv[i], "--selftest") == 0) {
-            command[4] = argv[i];
-        } else if (strcmp(argv[i], "--sim") == 0) {
+        if (code == JSON) {
+            command[3] = "--json";
+        } else if (code == SELFTEST) {
+            command[4] = "--selftest";
+        } else if (code == SIM) {
             setenv("TORCHADA_SIM", "1", 1);
         } else {
-            return ada_cli_error(ADA_EXIT_USAGE, "usage",
-                                 "unknown option '%s'; see 'torchada doctor --help'", argv[i]);
+            return ADA_EXIT_USAGE;
         }
     }
+    if (optind < argc) {
+        return ada_error(ADA_EXIT_USAGE, "usage",
+                         "unknown option '%s'; see 'torchada doctor --help'", argv[optind]);
+    }
     execvp(command[0], command);
-    return ada_cli_error(ADA_EXIT_FAILED, "no-python", "cannot run %s: %s", command[0],
-                         strerror(errno));
+    return ada_error(ADA_EXIT_FAILED, "no-python", "cannot run %s: %s", command[0],
+                     strerror(errno));
 }

@@ -40,8 +40,8 @@ static int finish(int status) {
     if (fflush(stdout) == 0 && !ferror(stdout)) {
         return status;
     }
-    return ada_cli_error(ADA_EXIT_FAILED, "cannot-write", "cannot write to standard output: %s",
-                         strerror(errno));
+    return ada_error(ADA_EXIT_FAILED, "cannot-write", "cannot write to standard output: %s",
+                     strerror(errno));
 }
 
 int main(int argc, char **argv) {
@@ -62,6 +62,6 @@ int main(int argc, char **argv) {
             return finish(commands[i].run(argc - 1, argv + 1));
         }
     }
-    return ada_cli_error(ADA_EXIT_USAGE, "usage", "unknown command '%s'; see 'torchada --help'",
-                         argv[1]);
+    return ada_error(ADA_EXIT_USAGE, "usage", "unknown command '%s'; see 'torchada --help'",
+                     argv[1]);
 }

@@ -1,5 +1,6 @@
 /* torchada map: prints the MUSA name for a CUDA name, or why there is none. */
 #include "cli/cli.h"
+#include "cli/options.h"
 #include "names/names.h"
 
 #include <stdio.h>
@@ -21,7 +22,7 @@ static const char help[] =
 static int refuse(const char *name, const char *id, const char *reason) {
     putchar('\n');
     fflush(stdout);
-    return ada_cli_error(ADA_EXIT_FAILED, id, "'%s' %s", name, reason);
+    return ada_error(ADA_EXIT_FAILED, id, "'%s' %s", name, reason);
 }
 
 static int refuse_unknown(const char *text) {
@@ -79,28 +80,36 @@ static int map(const char *text) {
     return ADA_EXIT_OK;
 }
 
+static int print_table(void) {
+    for (const ada_name *name = ada_names; name < ada_names + ada_name_count; name++) {
+        printf("%s\t%s\n", ada_name_cuda(name), ada_name_musa(name));
+    }
+    return ADA_EXIT_OK;
+}
+
 int ada_cli_map(int argc, char **argv) {
-    if (argc == 2 && strcmp(argv[1], "--all") == 0) {
-        for (const ada_name *name = ada_names; name < ada_names + ada_name_count; name++) {
-            printf("%s\t%s\n", ada_name_cuda(name), ada_name_musa(name));
-        }
+    static const struct option names[] = {
+        {"help", no_argument, NULL, 'h'},
+        {"all", no_argument, NULL, ADA_OPTION_FIRST_LONG},
+        {0},
+    };
+    int code = ada_next_option(argc, argv, ":h", names);
+    if (code == ADA_OPTION_WRONG) {
+        return ADA_EXIT_USAGE;
+    }
+    if (code == 'h') {
+        fputs(help, stdout);
         return ADA_EXIT_OK;
     }
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
-            fputs(help, stdout);
-            return ADA_EXIT_OK;
-        }
-        if (argv[i][0] == '-') {
-            return ada_cli_error(ADA_EXIT_USAGE, "usage",
-                                 "'%s' is not a name; see 'torchada map --help'", argv[i]);
-        }
+    if (code != ADA_OPTIONS_END) {
+        return argc == 2 ? print_table()
+                         : ada_error(ADA_EXIT_USAGE, "usage", "--all takes no names");
     }
-    if (argc < 2) {
-        return ada_cli_error(ADA_EXIT_USAGE, "usage", "name something to map, such as cudaMalloc");
+    if (optind == argc) {
+        return ada_error(ADA_EXIT_USAGE, "usage", "name something to map, such as cudaMalloc");
     }
     int status = ADA_EXIT_OK;
-    for (int i = 1; i < argc; i++) {
+    for (int i = optind; i < argc; i++) {
         status = map(argv[i]) == ADA_EXIT_OK ? status : ADA_EXIT_FAILED;
     }
     return status;

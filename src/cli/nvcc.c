@@ -1,9 +1,9 @@
 /* torchada nvcc: the compiler driver, under the command's name. */
+#include "base/process.h"
 #include "cli/cli.h"
 #include "cli/python.h"
 #include "driver/driver.h"
 #include "driver/environment.h"
-#include "driver/process.h"
 
 #include <glob.h>
 #include <libgen.h>
@@ -29,7 +29,8 @@ static int use_simulator(void) {
         return ADA_EXIT_OK;
     }
     int status = ada_python_ask(&answer);
-    return status || ada_environment_choose_sdk(answer.package) ? status : ada_cli_cannot_set();
+    return status || ada_environment_choose_sdk(answer.package) ? status
+                                                                : ada_cannot_set_environment();
 }
 
 int ada_cli_nvcc(int argc, char **argv) {

@@ -23,21 +23,24 @@ static const char help[] =
 
 typedef struct {
     const char *output;
-    bool in_place, diff, quiet;
+    bool in_place, diff;
 } settings;
 
-static bool take_option(ada_arguments *arguments, void *context) {
+enum { IN_PLACE = ADA_OPTION_FIRST_OWN, DIFF };
+
+static const struct option names[] = {
+    ADA_SOURCES_NAMES,
+    {"output", required_argument, NULL, 'o'},
+    {"in-place", no_argument, NULL, IN_PLACE},
+    {"diff", no_argument, NULL, DIFF},
+    {0},
+};
+
+static void take_option(int code, void *context) {
     settings *self = context;
-    if (ada_arguments_flag(arguments, NULL, "--in-place")) {
-        self->in_place = true;
-    } else if (ada_arguments_flag(arguments, NULL, "--diff")) {
-        self->diff = true;
-    } else if (ada_arguments_flag(arguments, "-q", "--quiet")) {
-        self->quiet = true;
-    } else {
-        return ada_arguments_value(arguments, "-o", "--output", &self->output);
-    }
-    return true;
+    self->in_place = self->in_place || code == IN_PLACE;
+    self->diff = self->diff || code == DIFF;
+    self->output = code == 'o' ? optarg : self->output;
 }
 
 static void print_summary(const ada_report *report, ada_job_mode mode, size_t warnings) {
@@ -55,15 +58,14 @@ static int port(ada_sources *sources, settings chosen) {
     bool piped = strcmp(*ADA_ITEMS(sources->paths, const char *), "-") == 0;
     int modes = chosen.in_place + chosen.diff + (chosen.output != NULL);
     if (modes > 1 || (!modes && !piped)) {
-        return ada_cli_error(ADA_EXIT_USAGE, "usage",
-                             "choose one of -o OUT, --in-place and --diff");
+        return ada_error(ADA_EXIT_USAGE, "usage", "choose one of -o OUT, --in-place and --diff");
     }
     ada_job_mode mode = chosen.in_place                                    ? ADA_JOB_IN_PLACE
                         : chosen.diff                                      ? ADA_JOB_DIFF
                         : chosen.output && strcmp(chosen.output, "-") != 0 ? ADA_JOB_COPY
                                                                            : ADA_JOB_PRINT;
     if (several && !chosen.in_place && !chosen.diff) {
-        return ada_cli_error(ADA_EXIT_USAGE, "usage", "one output takes one source");
+        return ada_error(ADA_EXIT_USAGE, "usage", "one output takes one source");
     }
     int status = ada_sources_run(sources, mode, chosen.output);
     if (status != ADA_EXIT_OK) {
@@ -72,10 +74,10 @@ static int port(ada_sources *sources, settings chosen) {
     /* Whatever it found, the port itself was done; `check` is what judges. */
     ada_tally tally = ada_render_tally(&sources->report);
     size_t warnings = tally.levels[ADA_WARNING] + tally.levels[ADA_ERROR];
-    if (!chosen.quiet) {
+    if (!sources->quiet) {
         ada_sources_print(sources, stderr, ADA_WARNING);
     }
-    if (!chosen.quiet && mode != ADA_JOB_PRINT) {
+    if (!sources->quiet && mode != ADA_JOB_PRINT) {
         print_summary(&sources->report, mode, warnings);
     }
     /* Last, so that errno still says why if it cannot be written. */
@@ -90,12 +92,13 @@ static int port(ada_sources *sources, settings chosen) {
 }
 
 int ada_cli_port(int argc, char **argv) {
-    (void)argc;
     /* A large tree has thousands of warnings, each printed in pieces. */
     setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
     settings chosen = {0};
     ada_sources sources = {0};
-    int status = ada_sources_parse(&sources, argv, take_option, &chosen);
+    int status =
+        ada_sources_parse(&sources, argc, argv,
+                          (ada_own_options){ADA_SOURCES_LETTERS "o:", names, take_option, &chosen});
     if (sources.help) {
         fputs(help, stdout);
     } else if (status == ADA_EXIT_OK) {

@@ -1,8 +1,8 @@
 #include "cli/python.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "cli/cli.h"
-#include "driver/process.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -69,12 +69,11 @@ int ada_python_ask(ada_python_answer *answer) {
     if (mark && mark[1] && ada_path_join(answer->package, mark + 2, "") == ADA_OK) {
         answer->host = (ada_host)mark[1];
     } else if (status == ADA_CANNOT_START) {
-        status =
-            ada_cli_error(ADA_EXIT_FAILED, "no-python",
-                          "cannot run %s; install Python, and torchada in it with pip", python);
+        status = ada_error(ADA_EXIT_FAILED, "no-python",
+                           "cannot run %s; install Python, and torchada in it with pip", python);
     } else {
-        status = ada_cli_error(ADA_EXIT_FAILED, "not-installed",
-                               "%s cannot import torchada; install it there with pip", python);
+        status = ada_error(ADA_EXIT_FAILED, "not-installed",
+                           "%s cannot import torchada; install it there with pip", python);
     }
     ada_buffer_free(&printed);
     ada_words_free(&command);

@@ -1,11 +1,12 @@
 /* torchada run: sets the variables that switch the adapter on, then becomes the program.
  *
  * The work happens in each Python process that inherits them, through torchada.pth. */
+#include "base/words.h"
 #include "cli/cli.h"
+#include "cli/options.h"
 #include "cli/python.h"
 #include "cli/usage_report.h"
 #include "driver/environment.h"
-#include "driver/words.h"
 #include "identity/identity.h"
 
 #include <ctype.h>
@@ -68,15 +69,15 @@ static int prepare_host(void) {
     if (answer.host == ADA_HOST_MUSA) {
         bool done = ada_environment_expose_toolkit(answer.package) &&
                     ada_environment_watch_other_pythons(answer.package);
-        return done ? ADA_EXIT_OK : ada_cli_cannot_set();
+        return done ? ADA_EXIT_OK : ada_cannot_set_environment();
     }
     if (answer.host == ADA_HOST_FORCED_OFF || has_nvidia_driver()) {
         return ADA_EXIT_OK;
     }
-    return ada_cli_error(ADA_EXIT_FAILED, "no-device",
-                         "%s has no torch_musa, and this machine has no NVIDIA driver; "
-                         "to use the simulated card, pass --sim",
-                         ada_python_path());
+    return ada_error(ADA_EXIT_FAILED, "no-device",
+                     "%s has no torch_musa, and this machine has no NVIDIA driver; "
+                     "to use the simulated card, pass --sim",
+                     ada_python_path());
 }
 
 static bool is_script(const char *word) {
@@ -90,8 +91,8 @@ static int become(char **program) {
         *--program = (char *)ada_python_path();
     }
     execvp(program[0], program);
-    return ada_cli_error(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot-run",
-                         "cannot run '%s': %s", program[0], strerror(errno));
+    return ada_error(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot-run",
+                     "cannot run '%s': %s", program[0], strerror(errno));
 }
 
 typedef struct {
@@ -100,42 +101,41 @@ typedef struct {
     char **program;
 } options;
 
-static int read_options(options *self, char **words) {
-    while (*words && **words == '-' && strncmp(*words, "-m", 2) != 0 && !self->help) {
-        const char *option = *words++;
-        if (strcmp(option, "--") == 0) {
-            break;
-        }
-        if (ada_word_in(option, "--help -h")) {
-            self->help = true;
-        } else if (strcmp(option, "--sim") == 0) {
-            self->sim = true;
-        } else if (strcmp(option, "--strict") == 0) {
-            self->strict = true;
-        } else if (strcmp(option, "--as-cuda") == 0) {
-            self->as_cuda = *words ? *words++ : "";
-        } else if (ada_after(option, "--as-cuda=")) {
-            self->as_cuda = ada_after(option, "--as-cuda=");
-        } else if (strcmp(option, "--report") == 0 || ada_after(option, "--report=")) {
-            self->report = true;
-            self->report_file = ada_after(option, "--report=");
-        } else {
-            return ada_cli_error(ADA_EXIT_USAGE, "usage",
-                                 "unknown option '%s'; see 'torchada run --help'", option);
-        }
+enum { SIM = ADA_OPTION_FIRST_LONG, STRICT, AS_CUDA, REPORT };
+
+static int read_options(options *self, int argc, char **argv) {
+    static const struct option names[] = {
+        {"help", no_argument, NULL, 'h'},
+        {"sim", no_argument, NULL, SIM},
+        {"strict", no_argument, NULL, STRICT},
+        {"as-cuda", required_argument, NULL, AS_CUDA},
+        {"report", optional_argument, NULL, REPORT},
+        {0},
+    };
+    int code = 0;
+    /* -m starts the program, as a script's name does. */
+    while (code != ADA_OPTIONS_END && code != ADA_OPTION_WRONG && !self->help && optind < argc &&
+           !ada_after(argv[optind], "-m")) {
+        code = ada_next_option(argc, argv, "+:h", names);
+        self->help = code == 'h';
+        self->sim = self->sim || code == SIM;
+        self->strict = self->strict || code == STRICT;
+        self->as_cuda = code == AS_CUDA ? optarg : self->as_cuda;
+        self->report = self->report || code == REPORT;
+        self->report_file = code == REPORT ? optarg : self->report_file;
     }
-    self->program = words;
-    return ADA_EXIT_OK;
+    self->program = argv + optind;
+    return code == ADA_OPTION_WRONG ? ADA_EXIT_USAGE : ADA_EXIT_OK;
 }
 
 static int check_options(const options *self) {
     ada_identity identity;
     const char *fault = ada_identity_of((ada_number){0}, &identity);
     if (self->as_cuda && !is_package_list(self->as_cuda)) {
-        return ada_cli_error(ADA_EXIT_USAGE, "usage",
-                             "--as-cuda takes package names separated by commas, or 'none'; "
-                             "got '%s'",
-                             self->as_cuda);
+        return ada_error(ADA_EXIT_USAGE, "usage",
+                         "--as-cuda takes package names separated by commas, or 'none'; "
+                         "got '%s'",
+                         self->as_cuda);
     }
     if (!self->program[0] || (strcmp(self->program[0], "-m") == 0 && !self->program[1])) {
         fault = "nothing to run: name a script, -m MODULE or a command";
@@ -144,7 +144,7 @@ static int check_options(const options *self) {
     } else if (self->report_file && !*self->report_file) {
         fault = "--report= needs the name of a file";
     }
-    return fault ? ada_cli_error(ADA_EXIT_USAGE, "usage", "%s", fault) : ADA_EXIT_OK;
+    return fault ? ada_error(ADA_EXIT_USAGE, "usage", "%s", fault) : ADA_EXIT_OK;
 }
 
 static bool set_variables(const options *self) {
@@ -156,16 +156,15 @@ static bool set_variables(const options *self) {
 }
 
 int ada_cli_run(int argc, char **argv) {
-    (void)argc;
     options given = {0};
-    int status = read_options(&given, argv + 1);
+    int status = read_options(&given, argc, argv);
     if (given.help) {
         fputs(help, stdout);
         return ADA_EXIT_OK;
     }
     status = status ? status : check_options(&given);
     if (status == ADA_EXIT_OK) {
-        status = set_variables(&given) ? prepare_host() : ada_cli_cannot_set();
+        status = set_variables(&given) ? prepare_host() : ada_cannot_set_environment();
     }
     if (status != ADA_EXIT_OK) {
         return status;

@@ -9,91 +9,67 @@
 #include <string.h>
 #include <unistd.h>
 
-bool ada_arguments_flag(ada_arguments *self, const char *brief, const char *full) {
-    bool found =
-        (brief && strcmp(*self->next, brief) == 0) || (full && strcmp(*self->next, full) == 0);
-    self->next += found;
-    return found;
-}
-
-bool ada_arguments_value(ada_arguments *self, const char *brief, const char *full,
-                         const char **value) {
-    const char *option = *self->next;
-    if (ada_arguments_flag(self, brief, full)) {
-        *value = *self->next ? *self->next++ : "";
-    } else if (brief && strncmp(option, brief, strlen(brief)) == 0) {
-        *value = *self->next++ + strlen(brief);
-    } else if (full && strncmp(option, full, strlen(full)) == 0 && option[strlen(full)] == '=') {
-        *value = *self->next++ + strlen(full) + 1;
-    } else {
-        return false;
-    }
-    if (!**value) {
-        self->status = ada_cli_error(ADA_EXIT_USAGE, "usage", "'%s' needs a value", option);
-    }
-    return true;
-}
-
-static int out_of_memory(void) {
-    return ada_cli_error(ADA_EXIT_FAILED, "no-memory", "%s", ada_status_text(ADA_NO_MEMORY));
-}
-
 static int set_threads(ada_sources *self, const char *value) {
     self->threads = value[strspn(value, "0123456789")] ? 0 : strtoul(value, NULL, 10);
     return self->threads ? ADA_EXIT_OK
-                         : ada_cli_error(ADA_EXIT_USAGE, "usage",
-                                         "--jobs takes a whole number from 1 up; got '%s'", value);
+                         : ada_error(ADA_EXIT_USAGE, "usage",
+                                     "--jobs takes a whole number from 1 up; got '%s'", value);
 }
 
-static bool take_shared_option(ada_sources *self, ada_arguments *arguments) {
-    const char *value;
-    int *status = &arguments->status;
-    if (ada_arguments_flag(arguments, "-h", "--help")) {
+static int take_option(ada_sources *self, int code, ada_own_options own) {
+    switch (code) {
+    case ADA_OPTION_WRONG:
+        return ADA_EXIT_USAGE;
+    case ADA_OPTION_RULES:
+        return ada_driver_add_rules(self->porter, optarg);
+    case 'j':
+        return set_threads(self, optarg);
+    case 'h':
         self->help = true;
-    } else if (ada_arguments_flag(arguments, NULL, "--strict")) {
-        self->strict = true;
-    } else if (ada_arguments_flag(arguments, "-v", "--verbose")) {
+        break;
+    case 'q':
+        self->quiet = true;
+        break;
+    case 'v':
         self->verbose = true;
-    } else if (ada_arguments_value(arguments, "-I", NULL, &value)) {
-        ada_buffer_add(&self->include_folders, (const void *)&value, sizeof value);
-    } else if (ada_arguments_value(arguments, NULL, "--exclude", &value)) {
-        ada_excludes_add(&self->excludes, value);
-    } else if (ada_arguments_value(arguments, NULL, "--rules", &value)) {
-        *status = *status ? *status : ada_driver_add_rules(self->porter, value);
-    } else if (ada_arguments_value(arguments, "-j", "--jobs", &value)) {
-        *status = *status ? *status : set_threads(self, value);
-    } else {
-        return false;
+        break;
+    case ADA_OPTION_STRICT:
+        self->strict = true;
+        break;
+    case 'I':
+        ada_buffer_add(&self->include_folders, (const void *)&optarg, sizeof optarg);
+        break;
+    case ADA_OPTION_EXCLUDE:
+        ada_excludes_add(&self->excludes, optarg);
+        break;
+    default:
+        own.take(code, own.context);
     }
-    return true;
+    return ADA_EXIT_OK;
 }
 
-int ada_sources_parse(ada_sources *self, char **argv, ada_own_option own, void *context) {
+int ada_sources_parse(ada_sources *self, int argc, char **argv, ada_own_options own) {
     self->porter = ada_porter_new();
-    if (!self->porter) {
-        return out_of_memory();
-    }
     ada_excludes_add_list(&self->excludes, getenv("TORCHADA_EXCLUDE_DIRS"));
-    ada_arguments arguments = {argv + 1, ADA_EXIT_OK};
-    for (bool options = true; *arguments.next && !arguments.status && !self->help;) {
-        const char *word = *arguments.next;
-        if (!options || word[0] != '-' || !word[1]) {
-            ada_buffer_add(&self->paths, (const void *)arguments.next++, sizeof word);
-        } else if (ada_arguments_flag(&arguments, NULL, "--")) {
-            options = false;
-        } else if (!own(&arguments, context) && !take_shared_option(self, &arguments)) {
-            return ada_cli_error(ADA_EXIT_USAGE, "usage",
-                                 "unknown option '%s'; see 'torchada %s --help'", word, argv[0]);
+    int status = ada_check_memory(!self->porter);
+    while (!status && !self->help) {
+        int code = ada_next_option(argc, argv, own.letters, own.names);
+        if (code == ADA_OPTIONS_END) {
+            break;
         }
+        status = take_option(self, code, own);
     }
-    if (self->paths.failed || self->include_folders.failed || self->excludes.patterns.failed) {
-        return out_of_memory();
+    if (status || self->help) {
+        return status;
     }
-    if (!arguments.status && !self->help && !self->paths.length) {
-        return ada_cli_error(ADA_EXIT_USAGE, "usage",
-                             "name a file or a folder; see 'torchada %s --help'", argv[0]);
+    if (optind == argc) {
+        return ada_error(ADA_EXIT_USAGE, "usage",
+                         "name a file or a folder; see 'torchada %s --help'", argv[0]);
     }
-    return arguments.status;
+    ada_buffer_add(&self->paths, (const void *)(argv + optind),
+                   (size_t)(argc - optind) * sizeof *argv);
+    return ada_check_memory(self->paths.failed || self->include_folders.failed ||
+                            self->excludes.patterns.failed);
 }
 
 /* A folder that holds no SDK is a leftover, and proves nothing. */
@@ -101,14 +77,13 @@ static int use_sdk(const ada_sources *self) {
     const char *home = getenv("MUSA_HOME");
     ada_status status = home && *home ? ada_porter_use_sdk(self->porter, home) : ADA_OK;
     if (status == ADA_NO_SDK && self->verbose) {
-        fprintf(stderr, "torchada: note: MUSA_HOME is '%s', but %s [no-sdk]\n", home,
-                ada_status_text(status));
+        ada_say(ADA_NOTE, "no-sdk", "MUSA_HOME is '%s', but %s", home, ada_status_text(status));
     }
     return status == ADA_OK || status == ADA_NO_SDK
                ? ADA_EXIT_OK
-               : ada_cli_error(ADA_EXIT_FAILED, "cannot-read",
-                               "cannot read the headers in MUSA_HOME ('%s'): %s", home,
-                               ada_status_text(status));
+               : ada_error(ADA_EXIT_FAILED, "cannot-read",
+                           "cannot read the headers in MUSA_HOME ('%s'): %s", home,
+                           ada_status_text(status));
 }
 
 static bool wants_colour(FILE *out) {
@@ -132,7 +107,7 @@ int ada_sources_run(ada_sources *self, ada_job_mode mode, const char *output) {
         job.source = paths[i];
         const char *fault = ada_job_fault(&job);
         if (fault) {
-            return ada_cli_error(ADA_EXIT_USAGE, "usage", "'%s': %s", job.source, fault);
+            return ada_error(ADA_EXIT_USAGE, "usage", "'%s': %s", job.source, fault);
         }
     }
     /* A limit on file sizes is then an error that gets cleaned up after, like a full disk. */
@@ -140,7 +115,7 @@ int ada_sources_run(ada_sources *self, ada_job_mode mode, const char *output) {
     int status = use_sdk(self);
     for (size_t i = 0; status == ADA_EXIT_OK && i < count; i++) {
         job.source = paths[i];
-        status = ada_job_run(&job, &self->report) == ADA_OK ? ADA_EXIT_OK : out_of_memory();
+        status = ada_check_memory(ada_job_run(&job, &self->report) != ADA_OK);
     }
     ada_render_failures(stderr, &self->report, wants_colour(stderr));
     return status;

@@ -2,6 +2,7 @@
 #ifndef ADA_CLI_SOURCES_H
 #define ADA_CLI_SOURCES_H
 
+#include "cli/options.h"
 #include "cli/render.h"
 
 #define ADA_SOURCES_HELP                                                                         \
@@ -15,17 +16,21 @@
     "\n"                                                                                         \
     "With a MUSA SDK in MUSA_HOME, names that its headers lack are reported too.\n"
 
-/* The arguments that are left to read. */
-typedef struct {
-    char **next; /* ends in NULL */
-    int status;  /* not ADA_EXIT_OK once one was wrong */
-} ada_arguments;
+enum {
+    ADA_OPTION_STRICT = ADA_OPTION_FIRST_LONG,
+    ADA_OPTION_EXCLUDE,
+    ADA_OPTION_RULES,
+    ADA_OPTION_FIRST_OWN,
+};
 
-/* These take the next argument if it is that option; either name may be NULL. The value may be
- * attached: -oOUT, --output=OUT. */
-bool ada_arguments_flag(ada_arguments *self, const char *brief, const char *full);
-bool ada_arguments_value(ada_arguments *self, const char *brief, const char *full,
-                         const char **value);
+#define ADA_SOURCES_LETTERS ":hqvI:j:"
+#define ADA_SOURCES_NAMES                                                            \
+    {"help", no_argument, NULL, 'h'}, {"quiet", no_argument, NULL, 'q'},             \
+        {"verbose", no_argument, NULL, 'v'}, {"jobs", required_argument, NULL, 'j'}, \
+        {"strict", no_argument, NULL, ADA_OPTION_STRICT},                            \
+        {"exclude", required_argument, NULL, ADA_OPTION_EXCLUDE}, {                  \
+        "rules", required_argument, NULL, ADA_OPTION_RULES                           \
+    }
 
 typedef struct {
     ada_porter *porter;
@@ -33,15 +38,20 @@ typedef struct {
     ada_buffer include_folders; /* likewise */
     ada_excludes excludes;
     size_t threads;
-    bool strict, verbose, help;
+    bool strict, verbose, quiet, help;
     ada_report report;
 } ada_sources;
 
-/* Takes the next argument if it is an option of the subcommand's own. */
-typedef bool (*ada_own_option)(ada_arguments *arguments, void *context);
+/* A subcommand's options. They start with the shared ones, and `take` is called for the others. */
+typedef struct {
+    const char *letters;
+    const struct option *names;
+    void (*take)(int code, void *context);
+    void *context;
+} ada_own_options;
 
 /* These print their own errors, and return an exit status. Call ada_sources_free in any case. */
-int ada_sources_parse(ada_sources *self, char **argv, ada_own_option own, void *context);
+int ada_sources_parse(ada_sources *self, int argc, char **argv, ada_own_options own);
 int ada_sources_run(ada_sources *self, ada_job_mode mode, const char *output);
 
 /* Prints the findings, none above `highest`, to `out`. */

@@ -17,8 +17,8 @@
 enum { KILLED = 128 };
 
 static int cannot_write(const char *file, ada_status status) {
-    return ada_cli_error(ADA_EXIT_FAILED, "cannot-write", "cannot write the report to '%s': %s",
-                         file, ada_status_text(status));
+    return ada_error(ADA_EXIT_FAILED, "cannot-write", "cannot write the report to '%s': %s", file,
+                     ada_status_text(status));
 }
 
 /* With no `text`, it only finds out whether it could. A device or pipe is written to as it is. */
@@ -112,7 +112,7 @@ int ada_cli_run_and_report(int (*start)(char **program), char **program, const c
     }
     if (ada_journal_create(journal) != ADA_OK || setenv("TORCHADA_JOURNAL", journal, 1) != 0 ||
         setenv("TORCHADA_REPORT", "1", 1) != 0) {
-        return ada_cli_cannot_set();
+        return ada_cannot_set_environment();
     }
     sigset_t signals;
     sigset_t before;
@@ -129,8 +129,8 @@ int ada_cli_run_and_report(int (*start)(char **program), char **program, const c
         _exit(start(program));
     }
     if (child < 0) {
-        return ada_cli_error(ADA_EXIT_FAILED, "cannot-run", "cannot run '%s': %s", program[0],
-                             strerror(errno));
+        return ada_error(ADA_EXIT_FAILED, "cannot-run", "cannot run '%s': %s", program[0],
+                         strerror(errno));
     }
     int ending = wait_for(child, &signals);
     int result = report(journal, file);

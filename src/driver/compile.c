@@ -1,8 +1,8 @@
 #include "driver/steps.h"
 
+#include "base/process.h"
 #include "base/text.h"
 #include "driver/depfile.h"
-#include "driver/process.h"
 #include "driver/publish.h"
 #include "driver/stamp.h"
 #include "driver/toolchain.h"
@@ -29,10 +29,9 @@ bool ada_is_source(const ada_build *self, const char *path) {
 }
 
 int ada_step_check_write(ada_status status, const char *path) {
-    return status == ADA_OK
-               ? 0
-               : ada_driver_error(ADA_DRIVER_FAILED, "cannot-write", "cannot write '%s': %s", path,
-                                  ada_status_text(status));
+    return status == ADA_OK ? 0
+                            : ada_error(ADA_EXIT_FAILED, "cannot-write", "cannot write '%s': %s",
+                                        path, ada_status_text(status));
 }
 
 /* Holds if the output cannot be made under another name: a device, or one with files beside it. */
@@ -135,18 +134,17 @@ static int write_records(compilation *self, const char *listing, const char *dep
     const ada_request *request = &self->build->request;
     ada_depfile rule = {0};
     ada_status result = ada_depfile_read(&rule, listing, self->shadow.root);
-    int status = result == ADA_OK
-                     ? 0
-                     : ada_driver_error(ADA_DRIVER_FAILED, "no-depfile",
-                                        "the compiler did not list the headers of '%s': %s",
-                                        self->source, ada_status_text(result));
+    int status = result == ADA_OK ? 0
+                                  : ada_error(ADA_EXIT_FAILED, "no-depfile",
+                                              "the compiler did not list the headers of '%s': %s",
+                                              self->source, ada_status_text(result));
     /* The stamp needs no rule files: its key has the ported text, and so only what they changed. */
     ADA_EACH_WORD(name, &request->rules) {
         if (!ada_bundled_rules(*name)) {
             ada_words_add(&rule.inputs, *name);
         }
     }
-    status = status ? status : ada_driver_check_memory(false);
+    status = status ? status : ada_check_memory(false);
     if (!status && depfile) {
         status = ada_step_check_write(
             ada_depfile_write(&rule, depfile, ada_request_has(request, "-MP")), depfile);
@@ -217,8 +215,8 @@ int ada_step_compile(const ada_build *self, const char *source, const char *stop
                      const char *output) {
     struct stat info;
     if (stat(source, &info) != 0 || !S_ISREG(info.st_mode)) {
-        return ada_driver_error(ADA_DRIVER_FAILED, "cannot-read", "cannot read '%s': %s", source,
-                                access(source, F_OK) ? strerror(errno) : "it is not a file");
+        return ada_error(ADA_EXIT_FAILED, "cannot-read", "cannot read '%s': %s", source,
+                         access(source, F_OK) ? strerror(errno) : "it is not a file");
     }
     compilation step = {.build = self, .source = source, .stop = stop, .output = output};
     const char *result = self->request.stop ? output : self->request.output;

@@ -2,7 +2,7 @@
 #ifndef ADA_DRIVER_DEPFILE_H
 #define ADA_DRIVER_DEPFILE_H
 
-#include "driver/words.h"
+#include "base/words.h"
 #include "torchada.h"
 
 /* A zeroed one is empty. */

@@ -46,7 +46,7 @@ static int print_version(void) {
     bool poses = ada_switch_is_on(getenv("TORCHADA_RUN"));
     const char *fault = poses ? ada_identity_of((ada_number){0}, &identity) : NULL;
     if (fault) {
-        return ada_driver_error(ADA_DRIVER_USAGE, "usage", "%s", fault);
+        return ada_error(ADA_EXIT_USAGE, "usage", "%s", fault);
     }
     printf("nvcc: torchada " ADA_VERSION ", which builds CUDA sources for MUSA\n"
            "Cuda compilation tools, release %d.%d, V%d.%d.%d\n",
@@ -87,17 +87,17 @@ int ada_driver_add_rules(ada_porter *porter, const char *name) {
     if (status == ADA_BAD_RULE) {
         fprintf(stderr, "%s:%zu:1: error: %s [bad-rule]\n", name, error.line, error.reason);
     } else if (status != ADA_OK) {
-        ada_driver_error(0, "cannot-read", "cannot read the rules in '%s': %s", name,
-                         ada_status_text(status));
+        ada_error(0, "cannot-read", "cannot read the rules in '%s': %s", name,
+                  ada_status_text(status));
     }
     ada_buffer_free(&file);
-    return status == ADA_OK ? 0 : ADA_DRIVER_USAGE;
+    return status == ADA_OK ? 0 : ADA_EXIT_USAGE;
 }
 
 static int set_up_porter(ada_build *self) {
     self->porter = ada_porter_new();
     ada_excludes_add_list(&self->excludes, getenv("TORCHADA_EXCLUDE_DIRS"));
-    int status = ada_driver_check_memory(!self->porter || self->excludes.patterns.failed);
+    int status = ada_check_memory(!self->porter || self->excludes.patterns.failed);
     ADA_EACH_WORD(name, &self->request.rules) {
         status = status ? status : ada_driver_add_rules(self->porter, *name);
     }
@@ -118,11 +118,11 @@ static int compile_each(ada_build *self) {
             output = ada_words_format(&request->pool, "%.*s.%c", ada_stem_length(name), name,
                                       request->stop[1] == 'c' ? 'o' : 's');
         }
-        status = ada_is_source(self, flag->text)
-                     ? ada_step_compile(self, flag->text, request->stop, output)
-                     : ada_driver_error(ADA_DRIVER_USAGE, "usage",
-                                        "'%s' is not a source, and %s links nothing", flag->text,
-                                        request->stop);
+        status =
+            ada_is_source(self, flag->text)
+                ? ada_step_compile(self, flag->text, request->stop, output)
+                : ada_error(ADA_EXIT_USAGE, "usage", "'%s' is not a source, and %s links nothing",
+                            flag->text, request->stop);
     }
     return status;
 }
@@ -143,18 +143,17 @@ static int build(ada_build *self) {
         inputs += flag->kind == ADA_FLAG_INPUT;
         for (size_t i = 0; flag->kind == ADA_FLAG_INPUT && i < ADA_COUNT(outputs); i++) {
             if (outputs[i] && is_same_file(flag->text, outputs[i])) {
-                return ada_driver_error(ADA_DRIVER_USAGE, "usage",
-                                        "the output '%s' is also an input", outputs[i]);
+                return ada_error(ADA_EXIT_USAGE, "usage", "the output '%s' is also an input",
+                                 outputs[i]);
             }
         }
     }
     if (!inputs) {
-        return ada_driver_error(ADA_DRIVER_USAGE, "usage",
-                                "no input files; see 'torchada nvcc --help'");
+        return ada_error(ADA_EXIT_USAGE, "usage", "no input files; see 'torchada nvcc --help'");
     }
     if (inputs > 1 && request->stop && request->output) {
-        return ada_driver_error(ADA_DRIVER_USAGE, "usage", "%s with -o takes one source, not %zu",
-                                request->stop, inputs);
+        return ada_error(ADA_EXIT_USAGE, "usage", "%s with -o takes one source, not %zu",
+                         request->stop, inputs);
     }
     int status = set_up_porter(self);
     return status ? status : request->stop ? compile_each(self) : ada_step_link(self);
@@ -178,7 +177,7 @@ int ada_driver_main(char *const *arguments) {
     ada_words_forget_failures();
     int status = ada_request_read(&self.request, arguments);
     status = status ? status : answer(&self);
-    status = status ? status : ada_driver_check_memory(false);
+    status = status ? status : ada_check_memory(false);
     ada_buffer_free(&self.excludes.patterns);
     ada_porter_free(self.porter);
     ada_request_free(&self.request);

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "driver/words.h"
+#include "base/words.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -38,9 +38,8 @@ static int add_inputs(const ada_build *self, ada_shadow *shadow, bool files_only
 static int make_archive(const ada_build *self, ada_shadow *shadow, const char *output,
                         ada_words *command, ada_words *files) {
     if (!ada_is_replaceable(output)) {
-        return ada_driver_error(ADA_DRIVER_USAGE, "usage",
-                                "the archive '%s' has to be a plain file, not a link or a device",
-                                output);
+        return ada_error(ADA_EXIT_USAGE, "usage",
+                         "the archive '%s' has to be a plain file, not a link or a device", output);
     }
     ada_words_split(command, "ar crs", " ");
     const char *made = ada_words_add(command, ada_shadow_scratch(shadow, "output"));

@@ -1,7 +1,7 @@
 #include "driver/publish.h"
 
 #include "base/file.h"
-#include "driver/words.h"
+#include "base/words.h"
 
 #include <errno.h>
 #include <fcntl.h>

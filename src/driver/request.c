@@ -1,29 +1,7 @@
 #include "driver/request.h"
 
-#include <limits.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-int ada_driver_error(int status, const char *id, const char *format, ...) {
-    char text[3 * PATH_MAX];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    bool starved = ada_words_ran_out();
-    /* One write, since the compilers of a parallel build share the stream. */
-    fprintf(stderr, "torchada: error: %s [%s]\n", starved ? "out of memory" : text,
-            starved ? "no-memory" : id);
-    return status;
-}
-
-int ada_driver_check_memory(bool failed) {
-    return failed || ada_words_ran_out()
-               ? ada_driver_error(ADA_DRIVER_FAILED, "no-memory", "out of memory")
-               : 0;
-}
 
 static const char stops[] = "-c -S -E -M -MM -fsyntax-only";
 
@@ -34,8 +12,8 @@ static int read_request(ada_request *self, const ada_flag *flag) {
     } else if (ada_after(flag->text, "--torchada-") &&
                !ada_word_in(flag->text, "--torchada-incremental --torchada-target --torchada-names "
                                         "--torchada-verbose")) {
-        return ada_driver_error(ADA_DRIVER_USAGE, "usage",
-                                "unknown option '%s'; see 'torchada nvcc --help'", flag->text);
+        return ada_error(ADA_EXIT_USAGE, "usage", "unknown option '%s'; see 'torchada nvcc --help'",
+                         flag->text);
     }
     return 0;
 }
@@ -43,7 +21,7 @@ static int read_request(ada_request *self, const ada_flag *flag) {
 static int read_flag(ada_request *self, const ada_flag *flag) {
     const char *text = flag->text;
     if (flag->kind == ADA_FLAG_REFUSED) {
-        return ada_driver_error(ADA_DRIVER_USAGE, "bad-option", "'%s' %s", text, flag->value);
+        return ada_error(ADA_EXIT_USAGE, "bad-option", "'%s' %s", text, flag->value);
     }
     if (flag->kind == ADA_FLAG_DRIVER) {
         return read_request(self, flag);
@@ -86,7 +64,7 @@ int ada_request_read(ada_request *self, char *const *arguments) {
     }
     ada_words_free(&all);
     if (!self->flags) {
-        return ada_driver_check_memory(true);
+        return ada_check_memory(true);
     }
     int status = 0;
     const ada_flag *flag;
@@ -130,8 +108,7 @@ void ada_request_report_dropped(const ada_request *self) {
         }
     }
     if (list.length) {
-        fprintf(stderr, "torchada: note: dropped, as mcc has no use for it: %s [dropped-option]\n",
-                list.data);
+        ada_say(ADA_NOTE, "dropped-option", "dropped, as mcc has no use for it: %s", list.data);
     }
     ada_buffer_free(&list);
 }

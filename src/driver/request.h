@@ -2,10 +2,9 @@
 #ifndef ADA_DRIVER_REQUEST_H
 #define ADA_DRIVER_REQUEST_H
 
-#include "driver/words.h"
+#include "base/message.h"
+#include "base/words.h"
 #include "torchada_flags.h"
-
-enum { ADA_DRIVER_FAILED = 1, ADA_DRIVER_USAGE = 2 };
 
 typedef struct {
     ada_flags *flags;
@@ -19,13 +18,6 @@ typedef struct {
     const char *host;         /* the host's compiler as a command, or NULL for the default */
     bool host_dialect;
 } ada_request;
-
-/* Prints "torchada: error: TEXT [ID]" and returns `status`. */
-int ada_driver_error(int status, const char *id, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-
-/* Reports that memory ran out, if `failed` says so or a list of words does. Otherwise returns 0. */
-int ada_driver_check_memory(bool failed);
 
 /* Returns an exit status. Call ada_request_free in any case. */
 int ada_request_read(ada_request *self, char *const *arguments);

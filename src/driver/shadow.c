@@ -1,8 +1,9 @@
 #include "driver/shadow.h"
 
+#include "base/cache.h"
 #include "base/file.h"
+#include "base/message.h"
 #include "base/text.h"
-#include "driver/request.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,31 +13,10 @@
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { KEY_DIGITS = 16, OPEN_FOLDERS = 32, DAY_SECONDS = 24 * 60 * 60 };
-
-static const char *cache_folder(ada_words *pool) {
-    const char *chosen = getenv("TORCHADA_CACHE_DIR");
-    const char *base = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (chosen && *chosen) {
-        return chosen;
-    }
-    if (base && *base) {
-        return ada_words_format(pool, "%s/torchada", base);
-    }
-    return home && *home ? ada_words_format(pool, "%s/.cache/torchada", home) : NULL;
-}
-
-static bool make_folders(ada_words *pool, const char *path) {
-    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
-        mkdir(ada_words_format(pool, "%.*s", (int)(slash - path), path), 0777);
-    }
-    return mkdir(path, 0777) == 0 || errno == EEXIST;
-}
 
 static int remove_inside(const char *path, const struct stat *info, int type, struct FTW *place) {
     (void)info, (void)type;
@@ -62,7 +42,7 @@ static bool lock(ada_shadow *self, const char *folder) {
             if (errno != ENOENT) {
                 return false;
             }
-        } else if (shared && flock(self->lock, LOCK_EX) != 0) {
+        } else if (shared && !ada_lock(self->lock)) {
             /* Where the file system has no locks, a folder of its own does as well. */
             folder = ada_words_format(&self->pool, "%s-%ld", folder, (long)getpid());
             shared = false;
@@ -79,29 +59,29 @@ static const char *absolute(ada_shadow *self, const char *path) {
 
 int ada_shadow_open(ada_shadow *self, const char *input, const char *output) {
     *self = (ada_shadow){.lock = -1};
-    const char *cache = cache_folder(&self->pool);
+    const char *cache = ada_cache_folder();
     int status = 0;
     if (!getcwd(self->current, sizeof self->current)) {
-        status = ada_driver_error(ADA_DRIVER_FAILED, "no-folder",
-                                  "cannot find the current folder: %s", strerror(errno));
+        status = ada_error(ADA_EXIT_FAILED, "no-folder", "cannot find the current folder: %s",
+                           strerror(errno));
     } else if (!cache) {
-        status = ada_driver_error(ADA_DRIVER_FAILED, "no-cache",
-                                  "there is no home folder for the cache; set TORCHADA_CACHE_DIR");
+        status = ada_error(ADA_EXIT_FAILED, "no-cache",
+                           "there is no home folder for the cache; set TORCHADA_CACHE_DIR");
     } else {
         const char *step =
             ada_words_format(&self->pool, "%s\n%s", absolute(self, input), absolute(self, output));
-        const char *all = ada_words_format(&self->pool, "%s/shadow", cache);
+        const char *all = ada_words_format(&self->pool, "%s/shadow/", cache);
         uint64_t key = ada_hash(ADA_HASH_START, step, strlen(step));
-        if (make_folders(&self->pool, all) &&
-            lock(self, ada_words_format(&self->pool, "%s/%0*" PRIx64, all, KEY_DIGITS, key))) {
+        if (ada_make_parents(all) == ADA_OK &&
+            lock(self, ada_words_format(&self->pool, "%s%0*" PRIx64, all, KEY_DIGITS, key))) {
             clear(self->root);
             futimens(self->lock, NULL);
             return 0;
         }
-        status = ada_driver_error(ADA_DRIVER_FAILED, "no-cache",
-                                  "cannot write to the cache '%s': %s; set TORCHADA_CACHE_DIR to "
-                                  "a writable folder",
-                                  cache, strerror(errno));
+        status = ada_error(ADA_EXIT_FAILED, "no-cache",
+                           "cannot write to the cache '%s': %s; set TORCHADA_CACHE_DIR to "
+                           "a writable folder",
+                           cache, strerror(errno));
     }
     ada_words_free(&self->pool);
     return status;

@@ -7,7 +7,7 @@
 #ifndef ADA_DRIVER_SHADOW_H
 #define ADA_DRIVER_SHADOW_H
 
-#include "driver/words.h"
+#include "base/words.h"
 #include "torchada.h"
 
 #include <limits.h>

@@ -1,8 +1,8 @@
 #include "driver/stamp.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "base/text.h"
-#include "driver/process.h"
 #include "driver/publish.h"
 
 #include <errno.h>

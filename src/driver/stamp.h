@@ -2,7 +2,7 @@
 #ifndef ADA_DRIVER_STAMP_H
 #define ADA_DRIVER_STAMP_H
 
-#include "driver/words.h"
+#include "base/words.h"
 #include "torchada.h"
 
 /* Continues `hash` over a command, and the size and time of the programs that it starts with. */

@@ -1,7 +1,7 @@
 #include "driver/toolchain.h"
 
 #include "base/file.h"
-#include "driver/process.h"
+#include "base/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,12 +51,12 @@ int ada_toolchain_add_mcc(ada_words *command) {
     if (chosen) {
         ada_words_split(command, chosen, " ");
     } else if (!home) {
-        return ada_driver_error(ADA_DRIVER_FAILED, "no-sdk",
-                                "no MUSA SDK was found; set MUSA_HOME, or use the simulated card "
-                                "with 'torchada run --sim'");
+        return ada_error(ADA_EXIT_FAILED, "no-sdk",
+                         "no MUSA SDK was found; set MUSA_HOME, or use the simulated card "
+                         "with 'torchada run --sim'");
     } else if (access(ada_words_format(command, "%s/bin/mcc", home), X_OK) != 0) {
-        return ada_driver_error(ADA_DRIVER_FAILED, "no-sdk",
-                                "there is no bin/mcc in '%s'; set MUSA_HOME to the MUSA SDK", home);
+        return ada_error(ADA_EXIT_FAILED, "no-sdk",
+                         "there is no bin/mcc in '%s'; set MUSA_HOME to the MUSA SDK", home);
     }
     return 0;
 }
@@ -95,9 +95,9 @@ static int read_targets(const char *name, ada_words *targets) {
             sscanf(number, "%1[0-9].%1[0-9]%c", target + 3, target + 4, &extra) == 2) {
             add_target(targets, target);
         } else {
-            status = ada_driver_error(ADA_DRIVER_USAGE, "bad-target",
-                                      "%s holds '%s', which is no target such as mp_31 or 31", name,
-                                      *word);
+            status =
+                ada_error(ADA_EXIT_USAGE, "bad-target",
+                          "%s holds '%s', which is no target such as mp_31 or 31", name, *word);
         }
     }
     ada_words_free(&words);
@@ -180,7 +180,7 @@ static void sweep(void *shadow) {
 }
 
 int ada_toolchain_run(const ada_request *request, ada_shadow *shadow, const ada_words *command) {
-    int status = ada_driver_check_memory(false);
+    int status = ada_check_memory(false);
     if (!status && ada_request_has(request, "--verbose --torchada-verbose --dryrun")) {
         show(command);
     }

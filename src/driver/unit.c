@@ -95,9 +95,8 @@ static ada_header_owner resolve(void *context, const char *name, bool angled) {
 }
 
 static int cannot_write(const ada_unit *self, const char *path) {
-    return ada_driver_error(ADA_DRIVER_FAILED, "cannot-write",
-                            "cannot put a copy of '%s' in '%s': %s", path, self->shadow->root,
-                            strerror(errno));
+    return ada_error(ADA_EXIT_FAILED, "cannot-write", "cannot put a copy of '%s' in '%s': %s", path,
+                     self->shadow->root, strerror(errno));
 }
 
 /* A file's own includes are found from where it was reached, so it is taken once from each place.
@@ -208,8 +207,8 @@ static int port_file(ada_unit *self, const char *path, ada_buffer *source, ada_r
                                  &options, ported);
     }
     if (result != ADA_OK) {
-        return ada_driver_error(ADA_DRIVER_FAILED, "cannot-read", "cannot read '%s': %s", path,
-                                ada_status_text(result));
+        return ada_error(ADA_EXIT_FAILED, "cannot-read", "cannot read '%s': %s", path,
+                         ada_status_text(result));
     }
     int status = is_new(self, 'w', real) ? write_copy(self, path, real, ported, &info) : 0;
     const ada_include *include;
@@ -234,8 +233,8 @@ static int port_queued(ada_unit *self) {
         status = port_file(self, ada_words_array(&self->files)[self->done++], &source, ported);
     }
     if (!status) {
-        status = ada_driver_check_memory(!ported || self->pool.list.failed ||
-                                         self->folders.failed || self->findings.failed);
+        status = ada_check_memory(!ported || self->pool.list.failed || self->folders.failed ||
+                                  self->findings.failed);
     }
     ada_result_free(ported);
     ada_buffer_free(&source);

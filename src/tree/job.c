@@ -168,7 +168,7 @@ static ada_status prepare_output(run *self) {
     ada_plan *plan = &self->plan;
     plan->output.umask = umask(S_IRWXG | S_IRWXO);
     umask(plan->output.umask);
-    if (ada_output_parents(self->real_output) != ADA_OK) {
+    if (ada_make_parents(self->real_output) != ADA_OK) {
         return ADA_SYSTEM;
     }
     plan->output.hidden = plan->tree && access(self->real_output, F_OK) != 0;

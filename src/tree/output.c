@@ -172,17 +172,3 @@ ada_status ada_output_replace(const char *path, const char *text, size_t length,
     /* Some file systems tell of a full disk only now; and a power cut must not leave it empty. */
     return ada_draft_close(&draft, status == ADA_OK && fsync(draft.fd) != 0 ? ADA_SYSTEM : status);
 }
-
-ada_status ada_output_parents(const char *path) {
-    char folder[PATH_MAX];
-    if (ada_path_join(folder, path, "") != ADA_OK) {
-        return ADA_SYSTEM;
-    }
-    for (char *slash = folder + !!*folder; (slash = strchr(slash, '/')); *slash++ = '/') {
-        *slash = '\0';
-        if (access(folder, F_OK) != 0 && mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST) {
-            return ADA_SYSTEM;
-        }
-    }
-    return ADA_OK;
-}

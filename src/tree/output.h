@@ -27,7 +27,4 @@ void ada_output_seal(const char *path, mode_t mode);
 ada_status ada_output_replace(const char *path, const char *text, size_t length,
                               const struct stat *old);
 
-/* Makes the missing folders around `path`. */
-ada_status ada_output_parents(const char *path);
-
 #endif

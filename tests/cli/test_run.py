@@ -39,7 +39,7 @@ def test_a_module_a_command_and_a_signal():
         (["--strict", "x.py"], 2, "pass --sim too"),
         (["--report=", "x.py"], 2, "needs the name of a file"),
         (["--sim", "--report=/no/such/folder", "echo"], 1, "cannot write the report"),
-        (["--as-cuda"], 2, "package names"),
+        (["--as-cuda"], 2, "needs a value"),
         (["--as-cuda", "a/b", "x.py"], 2, "got 'a/b'"),
         (["--sim", "no-such-program"], 127, "cannot run 'no-such-program'"),
     ],

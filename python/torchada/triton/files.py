@@ -1,12 +1,12 @@
 """Reads the JSON that users write, and writes files so that nobody sees half of one."""
 
 import contextlib
-import fcntl
 import json
 import os
 from collections.abc import Iterator
 from typing import Any
 
+from .. import _C
 from .._atomic import replacing
 
 _LARGEST = 2**31 - 1
@@ -88,5 +88,5 @@ def locked(base: str) -> Iterator[None]:
     """Admits one writer at a time to a base folder. The lock dies with its process."""
     os.makedirs(base, exist_ok=True)
     with open(os.path.join(base, ".lock"), "ab") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        _C.lock(lock)
         yield

@@ -10,6 +10,8 @@ import stat
 import zlib
 from importlib.util import find_spec
 
+from .. import _C
+
 SGLANG_VARIABLE = "SGLANG_MOE_CONFIG_DIR"
 VLLM_VARIABLE = "VLLM_TUNED_CONFIG_FOLDER"
 SHIPPED_RECIPE = os.path.join(os.path.dirname(__file__), "autotune/fused_moe/shipped.json")
@@ -80,12 +82,7 @@ def _prepared(base: str) -> str:
 
 
 def _cache() -> str:
-    if chosen := os.environ.get("TORCHADA_CACHE_DIR"):
-        return os.path.abspath(chosen)
-    parent = os.environ.get("XDG_CACHE_HOME") or os.path.join(os.environ.get("HOME", ""), ".cache")
-    if not os.path.isabs(parent):
-        raise FileNotFoundError("there is no home folder")
-    return os.path.join(parent, "torchada")
+    return os.path.abspath(_C.cache_folder())
 
 
 def _temporary_cache() -> str:

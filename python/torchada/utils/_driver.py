@@ -1,7 +1,6 @@
 """Runs the compiler driver. It does the porting, and knows what is up to date."""
 
 import contextlib
-import fcntl
 import functools
 import json
 import os
@@ -16,6 +15,7 @@ from pathlib import Path
 
 import torch
 
+from .. import _C
 from .._atomic import replacing
 
 PACKAGE = Path(__file__).parent.parent
@@ -146,7 +146,7 @@ def locked(folder: Path) -> Iterator[None]:
     with open(folder / ".torchada.flock", "a") as lock:
         # Without locks, work may be done twice; but every file still appears whole.
         with contextlib.suppress(OSError):
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            _C.lock(lock)
         yield
 
 

@@ -1,19 +1,20 @@
 """Builds things once, in the user's cache, however many processes want them at the same time."""
 
-import fcntl
+import ctypes
 import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+# The adapter's src/base/cache.c, in a library of the simulator's own.
+_shared = ctypes.CDLL(str(Path(__file__).with_name("libcache.so")))
+_shared.ada_cache_folder.restype = ctypes.c_char_p
+
 
 def cache_dir() -> Path:
-    if chosen := os.environ.get("TORCHADA_CACHE_DIR"):
-        return Path(chosen).absolute()
-    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    if not os.path.isabs(base):
-        raise RuntimeError("there is no home folder for torchada's cache; set TORCHADA_CACHE_DIR")
-    return Path(base, "torchada")
+    if folder := _shared.ada_cache_folder():
+        return Path(os.fsdecode(folder)).absolute()
+    raise RuntimeError("there is no home folder for torchada's cache; set TORCHADA_CACHE_DIR")
 
 
 def build_once(
@@ -29,7 +30,7 @@ def build_once(
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with open(f"{target}.lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            _shared.ada_lock(lock.fileno())  # without it, work may be done twice
             if not is_whole(target):
                 # A compiler can outlive a killed parent, so no two builds share this path.
                 partial = Path(f"{target}.{os.getpid()}.partial")

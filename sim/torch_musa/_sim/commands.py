@@ -4,13 +4,13 @@ import ctypes
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from ctypes import CFUNCTYPE, c_char_p, c_int, c_uint, c_uint64, c_void_p
+from ctypes import CFUNCTYPE, c_int, c_uint64, c_void_p
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
-from .runtime import check, core, musart
+from .runtime import check, core, musart, structure
 
 KINDS = ("kernel", "copy", "fill", "event", "operator", "compiled", "collective")
 _CALLS_BACK, _PUT_OFF = 2, 4
@@ -19,16 +19,7 @@ _Run, _Release = CFUNCTYPE(c_int, c_void_p), CFUNCTYPE(None, c_void_p)
 musart.ada_sim_command_count.restype = c_uint64
 musart.ada_sim_accesses_matter.restype = ctypes.c_bool
 
-
-class _Command(ctypes.Structure):
-    _fields_ = (
-        ("kind", c_int),
-        ("flags", c_uint),
-        ("name", c_char_p),
-        ("run", _Run),
-        ("release", _Release),
-        ("work", c_void_p),
-    )
+_Command = structure("ada_sim_command")
 
 
 @dataclass
@@ -73,6 +64,7 @@ def _run(number: int) -> int:
 
 
 _CALLBACKS = _Run(_run), _Release(_works.pop)
+_ADDRESSES = [ctypes.cast(callback, c_void_p) for callback in _CALLBACKS]
 # A graph may release its commands after this module has gone.
 ctypes.pythonapi.Py_IncRef(ctypes.py_object(_CALLBACKS))
 
@@ -95,7 +87,7 @@ def submit(
     number = next(_numbers)
     work = _works[number] = _Work(name.encode(), function, on_host)
     flags = _CALLS_BACK | (_PUT_OFF if put_off else 0)
-    command = _Command(KINDS.index(kind), flags, work.name, *_CALLBACKS, number)
+    command = _Command(KINDS.index(kind), flags, work.name, *_ADDRESSES, number)
     with torch.musa.device(device):
         stream = c_void_p(core.ada_core_current_stream(device))
         error = musart.ada_sim_command_submit(stream, ctypes.byref(command))

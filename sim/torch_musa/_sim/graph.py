@@ -4,7 +4,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable
-from ctypes import Structure, byref, c_int, c_size_t, c_ulonglong, c_void_p
+from ctypes import byref, c_int, c_size_t, c_void_p
 
 import torch
 
@@ -17,16 +17,7 @@ _MODES = ("global", "thread_local", "relaxed")
 _OLD = not _since("2.9.1.post1")
 _debugging = False
 
-
-class _State(Structure):
-    _fields_ = (
-        ("pool", pools.PoolId),
-        ("device", c_int),
-        ("stream", c_void_p),
-        ("capture", c_ulonglong),
-        ("graph", c_void_p),
-        ("executable", c_void_p),
-    )
+_State = runtime.structure("ada_core_graph")
 
 
 def _current_stream() -> int | None:
@@ -69,7 +60,7 @@ class _MUSAGraph:
         _require(not is_capturing(), "Cannot register the state during capturing stage.")
         _require(_current_stream(), "MUSA graphs must be captured on a non-default stream.")
         state.stream, state.device = _current_stream(), result_of(musart.musaGetDevice, c_int)
-        state.pool = pools.PoolId(*(pool or pools.new_pool_id(by_user=False)))
+        state.pool[:] = pool or pools.new_pool_id(by_user=False)
         check(core.ada_core_graph_begin(self._self, _MODES.index(capture_error_mode)))
         self._recording = True
 
@@ -102,7 +93,7 @@ class _MUSAGraph:
 
     def reset(self) -> None:
         state = self._state
-        pool = state.pool.first, state.pool.second
+        pool = state.pool[0], state.pool[1]
         if self._recording:
             # The allocator must not go on asking a dead graph about its capture.
             pools.end(state.device, pool)
@@ -117,7 +108,7 @@ class _MUSAGraph:
 
     def pool(self) -> PoolHandle:
         _require(self._captured, "Called MUSAGraph::pool() without a preceding successful capture.")
-        return self._state.pool.first, self._state.pool.second
+        return self._state.pool[0], self._state.pool[1]
 
     def enable_debug_mode(self) -> None:
         global _debugging

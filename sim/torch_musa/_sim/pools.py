@@ -4,10 +4,10 @@ import ctypes
 import itertools
 import threading
 import weakref
-from ctypes import Structure, c_int, c_int64, c_size_t, c_ulonglong, c_void_p
+from ctypes import c_int, c_size_t
 from typing import Any
 
-from .runtime import PACKAGE, check, musart, result_of
+from .runtime import PACKAGE, check, musart, result_of, structure
 
 # These calls may wait for a lock whose holder wants the GIL, so they let go of it.
 core = ctypes.CDLL(str(PACKAGE / "lib/libmusa_python.so"))
@@ -18,20 +18,16 @@ _MEASURES = ("allocation", "allocated_bytes", "requested_bytes", "segment", "res
 _serials = itertools.count(1)
 _active = threading.local()
 
-
-class PoolId(Structure):
-    _fields_ = (("first", c_ulonglong), ("second", c_ulonglong))
-
-
-class _musa_MUSAAllocator(Structure):
-    _fields_ = (("_allocate", c_void_p), ("_release", c_void_p))
+_PoolId = structure("ada_core_pool_id")
+_Source = structure("ada_core_source")
 
 
-class _Stats(Structure):
-    _fields_ = (("of", c_int64 * 4 * 3 * 5), ("retries", c_int64), ("failures", c_int64))
+class _musa_MUSAAllocator:
+    def __init__(self, allocate: Any = None, release: Any = None) -> None:
+        self._source = _Source(allocate, release)
 
 
-core.ada_core_get_stats.restype = _Stats
+core.ada_core_get_stats.restype = structure("ada_core_stats")
 core.ada_core_get_limit.restype = c_size_t
 core.ada_core_set_limit.argtypes = [c_int, c_size_t]
 
@@ -39,13 +35,14 @@ core.ada_core_set_limit.argtypes = [c_int, c_size_t]
 def memory_stats(device: int) -> dict[str, Any]:
     raw = core.ada_core_get_stats(device)
     stats: dict[str, Any] = {"num_alloc_retries": raw.retries, "num_ooms": raw.failures}
-    for measure, pools in zip(_MEASURES, raw.of, strict=True):
+    figures = iter(raw.of)
+    for measure in _MEASURES:
         stats[measure] = {
-            pool: dict(zip(("current", "peak", "allocated", "freed"), figures, strict=True))
-            for pool, figures in zip(("all", "small_pool", "large_pool"), pools, strict=True)
+            pool: {name: next(figures) for name in ("current", "peak", "allocated", "freed")}
+            for pool in ("all", "small_pool", "large_pool")
         }
     # Blocks are never split, and no stream holds on to a freed one.
-    unused = {pool: dict.fromkeys(figures, 0) for pool, figures in stats["segment"].items()}
+    unused = {pool: dict.fromkeys(row, 0) for pool, row in stats["segment"].items()}
     stats |= {"active": stats["allocation"], "active_bytes": stats["allocated_bytes"]}
     return stats | {"inactive_split": unused, "inactive_split_bytes": unused}
 
@@ -57,7 +54,7 @@ def new_pool_id(by_user: bool = True) -> PoolHandle:
 def _call(function: Any, complaint: str, device: int, pool: PoolHandle, *rest: Any) -> None:
     if not 0 <= device < result_of(musart.musaGetDeviceCount, c_int):
         raise RuntimeError(f"Invalid device argument {device}")
-    error = function(device, PoolId(*pool), *rest)
+    error = function(device, _PoolId(*pool), *rest)
     if error == _ILLEGAL_STATE:
         raise RuntimeError(complaint)
     check(error)
@@ -94,7 +91,7 @@ class _MemPool:
 
 def _activate(pool: _MemPool | None) -> None:
     _active.pool = pool
-    core.ada_core_set_source((pool and pool.allocator) or _musa_MUSAAllocator())
+    core.ada_core_set_source(pool.allocator._source if pool and pool.allocator else _Source())
 
 
 class _MemPoolContext:

@@ -34,3 +34,20 @@ def result_of(function: Any, kind: Any, *arguments: Any) -> Any:
     result = kind()
     check(function(ctypes.byref(result), *arguments))
     return result.value
+
+
+def structure(name: str) -> Any:
+    """The ctypes class of one of the structs in csrc/core/layouts.c."""
+    members: list[tuple[bytes, bytes, int, int]] = []
+    taker = ctypes.CFUNCTYPE(None, c_char_p, c_char_p, c_size_t, c_size_t)
+    size = core.ada_core_describe_struct(name.encode(), taker(lambda *each: members.append(each)))
+    fields = []
+    for member, code, _, width in members:
+        element = getattr(ctypes, f"c_{code.decode()}")
+        count = width // ctypes.sizeof(element)
+        fields.append((member.decode(), element * count if count > 1 else element))
+    made = type(name, (ctypes.Structure,), {"_fields_": fields})
+    offsets = [getattr(made, member).offset for member, _ in fields]
+    if (ctypes.sizeof(made), offsets) != (size, [offset for _, _, offset, _ in members]):
+        raise RuntimeError(f"layouts.c lacks a member of {name}")
+    return made

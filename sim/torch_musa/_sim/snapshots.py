@@ -1,13 +1,13 @@
 """Memory history and snapshots, in the form that torch's viewers read. A segment is one block."""
 
 import atexit
-import ctypes
 import sys
 import traceback
-from ctypes import CFUNCTYPE, c_int, c_int64, c_size_t, c_ulonglong, c_void_p
+from ctypes import CFUNCTYPE, c_int, c_size_t, c_void_p
 from typing import Any
 
 from .pools import core
+from .runtime import structure
 
 _ACTIONS = ("alloc", "free_requested", "free_completed", "segment_alloc", "segment_free", "oom")
 _LARGEST_SMALL = 1 << 20
@@ -15,14 +15,7 @@ _LARGEST_SMALL = 1 << 20
 Frame = tuple[str, int, str]
 _numbers: dict[tuple[Frame, ...], int] = {(): 0}  # of each stack that was seen
 
-
-class _Entry(ctypes.Structure):
-    _fields_ = (
-        *((name, c_int) for name in ("action", "device", "context")),
-        *((name, c_size_t) for name in ("pointer", "requested", "allocated", "reserved", "stream")),
-        ("pool", c_ulonglong * 2),
-        ("microseconds", c_int64),
-    )
+_Entry = structure("ada_core_entry")
 
 
 @CFUNCTYPE(c_int)

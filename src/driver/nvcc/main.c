@@ -1,7 +1,7 @@
 /* The stand-in for nvcc. It is installed as toolkit/bin/nvcc in torchada's Python package. */
+#include "base/process.h"
 #include "driver/driver.h"
 #include "driver/environment.h"
-#include "driver/process.h"
 #include "driver/request.h"
 
 #include <errno.h>
@@ -11,8 +11,8 @@ int main(int argc, char **argv) {
     char package[PATH_MAX];
     if (ada_wants_simulator() &&
         !(ada_process_folder(3, package) && ada_environment_choose_sdk(package))) {
-        return ada_driver_error(ADA_DRIVER_FAILED, "environment", "cannot find the simulator: %s",
-                                strerror(errno));
+        return ada_error(ADA_EXIT_FAILED, "environment", "cannot find the simulator: %s",
+                         strerror(errno));
     }
     return ada_driver_main(argv + (argc > 0));
 }

@@ -2,7 +2,7 @@
 #ifndef ADA_SMI_VIEWS_H
 #define ADA_SMI_VIEWS_H
 
-#include "driver/words.h"
+#include "base/words.h"
 #include "monitor/monitor.h"
 
 typedef struct {

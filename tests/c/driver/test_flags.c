@@ -1,7 +1,7 @@
 #include "scratch.h"
 #include "torchada_flags.h"
 
-#include "driver/words.h"
+#include "base/words.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define NVCC(expected, ...) expect(expected, WORDS(__VA_ARGS__), ADA_DIALECT_NVCC)

@@ -92,6 +92,12 @@ void ada_core_history_hold(bool hold);
 musaError_t ada_core_describe(int device, void (*number)(const char *name, int64_t value),
                               const char **name, const char **uuid);
 
+/* Hands each member of a struct to `take`, with its type in ctypes, and returns the struct's size.
+ */
+typedef void (*ada_core_field_taker)(const char *name, const char *code, size_t offset,
+                                     size_t size);
+size_t ada_core_describe_struct(const char *type, ada_core_field_taker take);
+
 /* A private pool keeps its blocks to itself until its last user has released it. */
 typedef struct {
     unsigned long long first, second;

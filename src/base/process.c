@@ -1,6 +1,7 @@
-#include "driver/process.h"
+#include "base/process.h"
 
 #include "base/file.h"
+#include "base/message.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,8 +18,7 @@ enum { KILLED = 128 };
 
 static int cannot_start(const char *program, bool silent) {
     if (!silent) {
-        fprintf(stderr, "torchada: error: cannot run '%s': %s [cannot-run]\n", program,
-                strerror(errno));
+        ada_say(ADA_ERROR, "cannot-run", "cannot run '%s': %s", program, strerror(errno));
     }
     return ADA_CANNOT_START;
 }

@@ -2,7 +2,7 @@
 #ifndef ADA_DRIVER_PROCESS_H
 #define ADA_DRIVER_PROCESS_H
 
-#include "driver/words.h"
+#include "base/words.h"
 
 #include <limits.h>
 

@@ -1,4 +1,4 @@
-#include "driver/words.h"
+#include "base/words.h"
 
 #include "base/text.h"
 
