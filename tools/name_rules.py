@@ -38,7 +38,7 @@ def by_rule(name: str) -> str:
 
 def header_by_rule(path: str) -> str:
     """For the toolkit's headers: folders and file names follow the rules for names."""
-    return "/".join(map(by_rule, path.split("/")))
+    return "/".join(map(by_rule, path.replace("nvtx3/", "nvtx/").split("/")))
 
 
 def torch_header_by_rule(path: str) -> str:
@@ -65,7 +65,11 @@ EXCEPTIONS = {
         },
         "cudaLaunchAttributeProgrammaticStreamSerialization": "musaLaunchAttributeIgnore",
     },
-    "CUBLAS": {"CUBLAS_STATUS_NOT_SUPPORTED": "MUBLAS_STATUS_NOT_IMPLEMENTED"},
+    "CUBLAS": {
+        "CUBLAS_STATUS_NOT_SUPPORTED": "MUBLAS_STATUS_NOT_IMPLEMENTED",
+        "CUBLAS_TF32_TENSOR_OP_MATH": "MUBLAS_TENSOR_OP_MATH",
+    },
+    "NVTX": {"nvtx3": "mttx"},
     "CURAND": {"curandStatePhilox4_32_10_t": "murand_state_philox4x32_10"},
     "FLOATS": {
         **{f"{lead}nv_half{end}": f"__half{end}" for lead in ("", "__") for end in ("", "2")},
@@ -122,12 +126,13 @@ SCOPED = {
     "is_cuda": "is_privateuseone",
     "DeviceType::CUDA": "DeviceType::PrivateUse1",
     "Backend::CUDA": "Backend::PrivateUse1",
+    "DispatchKey::Autocast": "DispatchKey::AutocastPrivateUse1",
     **{f"DispatchKey::{k}": f"DispatchKey::{k[:-4]}PrivateUse1" for k in DISPATCH_KEYS},
     **{
         name: by_rule(name)
         for name in _words(
             "CUDAAllocator CUDAAllocatorConfig CUDAEvent CUDAGraph CUDAGuard CUDAGuardImpl "
-            "CUDAHooks CUDAStream CUDAStreamGuard empty_cuda empty_strided_cuda",
+            "CUDAHooks CUDAStream CUDAStreamGuard empty_cuda",
         )
     },
 }
@@ -166,8 +171,9 @@ VERSIONS = {
 # the names that it covers.
 MISSING = {
     "TENSOR_MAP": r"(?i)^(PFN_)?cu_?tensor_?map",
-    "CLUSTER": r"^(cuda|cu|PFN_cu)Occupancy\w*Cluster|^cudaLaunchAttribute\w*Cluster|^__cluster_",
-    "SMALL_FLOAT": r"^__(nv|NV)_\w*(fp[46]|e8m0|E2M1|E2M3|E3M2)|^cuda_fp[46]\.h",
+    "CLUSTER": r"^__cluster_",
+    "NVIDIA_CODE": r"^nvrtcGet(PTX|CUBIN)",
+    "SMALL_FLOAT": r"^__(nv|NV)_\w*(fp6|e8m0|E2M3|E3M2)|^cuda_fp6\.h",
     "DEPENDENT_LAUNCH": r"^cuda(GridDependencySynchronize|TriggerProgrammaticLaunchCompletion)$",
     "ARCHITECTURE": r"^__CUDA_ARCH_[A-Z]",
     "NVML": r"^(nvml|NVML)",
@@ -189,7 +195,8 @@ _CORE, _ATEN = "torch_musa/csrc/core/", "torch_musa/csrc/aten/musa/"
 HEADER_EXCEPTIONS = {
     "CUBLAS": {"cublas_v2.h": "mublas.h"},
     "CURAND": {"curand_philox4x32_x.h": "murand_philox4x32_10.h"},
-    "NVTX": {"nvToolsExt.h": "mtToolsExt.h"},
+    "CUSOLVER": {"cusolverDn.h": "musolver.h"},
+    "NVTX": {"nvToolsExt.h": "mttx/mtToolsExt.h", "nvtx3/nvtx3.hpp": "mttx/mttx.hpp"},
     "THRUST": {"thrust/system/cuda/": "thrust/system/musa/", "cuda/std/": "musa/std/"},
     "CUTLASS": {"cutlass/": "mutlass/", "cutlass/cutlass.h": "mutlass/mutlass.h", "cute/": "mute/"},
     "TORCH": {

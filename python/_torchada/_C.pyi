@@ -150,3 +150,16 @@ def cache_folder() -> str:
 
 def lock(file: IO[Any]) -> None:
     """Waits for the file's lock, which ends when it is closed. Raises OSError if there is none."""
+
+def renamed() -> dict[str, str]:
+    """Each name and header that map_name() has an answer for."""
+
+def library_on_musa(name: str) -> str:
+    """Takes a name as -l does. One that is not CUDA's comes back as it is."""
+
+def is_device_source(path: bytes) -> bool: ...
+def targets(musa_home: bytes) -> tuple[list[str], str]:
+    """The targets, such as "mp_31", and why they are a guess, or "". Raises ValueError."""
+
+def options_know_musa(*options: bytes) -> bool:
+    """Whether nvcc's options name one of MUSA's targets."""

@@ -15,19 +15,8 @@ PREFIX_MAPPINGS = {
 }
 
 # libcuda and NVML are left out: programs open those to ask whether the machine is NVIDIA's.
-_LIBRARIES = {
-    "cudart": "musart",
-    "nccl": "mccl",
-    "cublas": "mublas",
-    "cublasLt": "mublasLt",
-    "curand": "murand",
-    "cufft": "mufft",
-    "cusparse": "musparse",
-    "cusolver": "musolver",
-    "cudnn": "mudnn",
-    "nvrtc": "mtrtc",
-    "nvjpeg": "mtjpeg",
-}
+_OPENED = "cudart nccl cublas cublasLt curand cufft cusparse cusolver cudnn nvrtc nvjpeg"
+_LIBRARIES = {name: _C.library_on_musa(name) for name in _OPENED.split()}
 _ALIASES = {"musa_runtime": "musart", "mublaslt": "mublas"}
 
 

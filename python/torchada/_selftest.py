@@ -216,18 +216,78 @@ extern "C" int launch(int *total) {
 """
 
 
-@_check
-def cuda_kernel() -> None:
-    """A CUDA kernel is ported, built with mcc, and run."""
+_SEPARATE = {
+    "next.cu": "__device__ int next(int value) { return value + 1; }",
+    "kernel.cu": "__device__ int next(int value);" + _KERNEL.replace("= value;", "= next(value);"),
+}
+
+
+def _write_all(folder: str, files: dict[str, str]) -> list[str]:
+    for name, text in files.items():
+        Path(folder, name).write_text(text)
+    return [str(Path(folder, name)) for name in files]
+
+
+def _launch(files: dict[str, str], *options: str) -> int:
     total = torch.zeros(1, dtype=torch.int32, device="cuda")
     torch.cuda.synchronize()
     with tempfile.TemporaryDirectory() as folder:
-        source, library = Path(folder, "kernel.cu"), Path(folder, "kernel.so")
-        source.write_text(_KERNEL)
-        command = device_command("-shared", str(source), "-lcudart", "-o", str(library))
+        library = Path(folder, "kernel.so")
+        sources = _write_all(folder, files)
+        command = device_command(*options, "-shared", *sources, "-lcudart", "-o", str(library))
         run_all([command], jobs=1, verbose=False, failure="The kernel did not build")
         error = ctypes.CDLL(str(library)).launch(ctypes.c_void_p(total.data_ptr()))
-    _expect((error, total.item()), (0, sum(range(32))))
+    _expect(error, 0)
+    return int(total.item())
+
+
+@_check
+def cuda_kernel() -> None:
+    """A CUDA kernel is ported, built with mcc, and run."""
+    _expect(_launch({"kernel.cu": _KERNEL}, "-O0"), sum(range(32)))
+
+
+@_check
+def device_linking() -> None:
+    """A kernel calls a function of another source."""
+    _expect(_launch(_SEPARATE, "-rdc=true"), sum(range(32)) + 1)
+
+
+_EXTENSION = {
+    "op.cpp": """
+#include <ATen/core/Tensor.h>
+#include <ATen/cuda/CUDAContext.h>
+#include <c10/cuda/CUDAGuard.h>
+#include <torch/library.h>
+void fill(int *out, int value, cudaStream_t stream);
+void fill_with_processors(at::Tensor out) {
+    const c10::cuda::CUDAGuard guard(out.device());
+    fill(out.data_ptr<int>(), at::cuda::getCurrentDeviceProperties()->multiProcessorCount,
+         at::cuda::getCurrentCUDAStream());
+}
+TORCH_LIBRARY(torchada_selftest_extension, m) { m.def("fill(Tensor(a!) out) -> ()"); }
+TORCH_LIBRARY_IMPL(torchada_selftest_extension, CUDA, m) { m.impl("fill", fill_with_processors); }
+""",
+    "fill.cu": """
+__global__ void store(int *out, int value) { *out = value; }
+void fill(int *out, int value, cudaStream_t stream) { store<<<1, 1, 0, stream>>>(out, value); }
+""",
+}
+
+
+@_check
+def extension() -> None:
+    """An extension builds against torch_musa's headers, links with --no-undefined, and runs."""
+    from torch.utils.cpp_extension import load
+
+    out = torch.zeros(1, dtype=torch.int32, device="cuda")
+    with tempfile.TemporaryDirectory() as folder:
+        sources = _write_all(folder, _EXTENSION)
+        if not hasattr(torch.ops.torchada_selftest_extension, "fill"):
+            options = {"extra_ldflags": ["-Wl,--no-undefined"], "is_python_module": False}
+            load("selftest", sources, build_directory=folder, **options)
+    torch.ops.torchada_selftest_extension.fill(out)
+    _expect(out.item(), torch.cuda.get_device_properties(out.device).multi_processor_count)
 
 
 @_check

@@ -1,4 +1,6 @@
 /* Copies and fills, which check their direction and their bounds as a card does. */
+#include "api/copy.h"
+
 #include "api/entry.h"
 #include "card/memory.h"
 #include "exec/stream.h"
@@ -90,8 +92,13 @@ musaError_t musaMemcpyAsync(void *to, const void *from, size_t size, musaMemcpyK
     return copy((transfer){to, from, 0, size}, kind, stream, false);
 }
 
+musaError_t ada_sim_copy_and_wait(void *to, const void *from, size_t size, musaMemcpyKind kind,
+                                  musaStream_t stream) {
+    return copy((transfer){to, from, 0, size}, kind, stream, true);
+}
+
 musaError_t musaMemcpy(void *to, const void *from, size_t size, musaMemcpyKind kind) {
-    return copy((transfer){to, from, 0, size}, kind, NULL, true);
+    return ada_sim_copy_and_wait(to, from, size, kind, NULL);
 }
 
 static musaError_t fill(transfer work, musaStream_t stream, const char *name) {
@@ -108,8 +115,12 @@ musaError_t musaMemsetAsync(void *pointer, int value, size_t size, musaStream_t 
     return fill((transfer){pointer, NULL, value, size}, stream, __func__);
 }
 
-musaError_t musaMemset(void *pointer, int value, size_t size) {
-    ADA_SIM_TRY(fill((transfer){pointer, NULL, value, size}, NULL, __func__));
+musaError_t ada_sim_fill_and_wait(void *pointer, int value, size_t size, musaStream_t stream) {
+    ADA_SIM_TRY(fill((transfer){pointer, NULL, value, size}, stream, "musaMemset"));
     const bool waits = size && place_of(pointer, size) == PINNED;
-    return ada_sim_result(waits ? ada_sim_stream_wait(NULL, __func__) : musaSuccess);
+    return ada_sim_result(waits ? ada_sim_stream_wait(stream, "musaMemset") : musaSuccess);
+}
+
+musaError_t musaMemset(void *pointer, int value, size_t size) {
+    return ada_sim_fill_and_wait(pointer, value, size, NULL);
 }

@@ -1,10 +1,12 @@
 /* The simulator's mcc: preprocesses a MUSA source, rewrites it as C++, and compiles that with the
- * host's compiler. Options that it does not know go to that compiler, which refuses nvcc's. */
+ * host's compiler. Options that it does not know go to that compiler, which refuses nvcc's.
+ * Like the real one, it refuses those that only GCC knows. */
 #include "host.h"
 #include "rewrite.h"
 
 #include "base/text.h"
 #include "card/model.h"
+#include "driver/gcc_only.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,8 +40,9 @@ static int add_target(job *self, const char *name) {
 
 /* Options that tune a card's code, or clang's warnings. */
 static bool means_nothing_here(const char *word) {
-    return ada_word_in(word, "-mtgpu -mllvm -Xclang") || ada_after(word, "-Od") ||
-           ada_after(word, "-fmusa-") || ada_after(word, "-fgpu-") ||
+    return ada_word_in(word, "-mtgpu -mllvm -Xclang -Xarch_device -rdc=true "
+                             "-Wno-unknown-warning-option -Wno-unused-command-line-argument") ||
+           ada_after(word, "-Od") || ada_after(word, "-fmusa-") || ada_after(word, "-fgpu-") ||
            ada_after(word, "--musa-path=") || ada_after(word, "-Wno-error=");
 }
 
@@ -65,10 +68,12 @@ static int read_arguments(job *self, char **next) {
         target = target ? target : ada_after(word, "--cuda-gpu-arch=");
         bool paired =
             ada_word_in(word, "-o -x -I -D -U -L -l -MF -MT -MQ -include -isystem -iquote "
-                              "-idirafter -imacros -mllvm -Xclang -Xlinker");
+                              "-idirafter -imacros -mllvm -Xclang -Xarch_device -Xlinker");
         const char *value = paired ? *next++ : "";
         if (!value) {
             status = refuse("argument is missing", word);
+        } else if (ada_is_gcc_only(word)) {
+            status = refuse("unknown argument", word);
         } else if (target) {
             status = add_target(self, target);
         } else if (ada_word_in(word, "-o")) {

@@ -31,7 +31,8 @@ void ada_findings_add(ada_findings *self, ada_finding_kind kind, ada_level ceili
 
     const ada_finding_info *info = &ada_finding_infos[kind];
     ada_level level = info->level < ceiling ? info->level : ceiling;
-    ada_finding finding = {{info->id, level, 0, 0, block, message}, kind, offset};
+    ada_finding finding = {
+        .diagnostic = {info->id, level, 0, 0, block, message}, .kind = kind, .offset = offset};
     if (!ada_buffer_add(&self->list, &finding, sizeof finding)) {
         free(block);
     }
@@ -58,6 +59,46 @@ static size_t count_line_ends(const char *at, const char *stop, const char *end)
     return count;
 }
 
+static bool continues_character(char c) {
+    return ((unsigned char)c & 0xC0U) == 0x80;
+}
+
+static void take_excerpt(ada_finding *self, const char *start, const char *at, const char *end) {
+    const char *from = at;
+    while (from > start && at - from < ADA_EXCERPT_LIMIT * 2 / 3 && from[-1] != '\n' &&
+           from[-1] != '\r') {
+        from--;
+    }
+    while (from < at && continues_character(*from)) {
+        from++;
+    }
+    size_t length = 0;
+    for (; from + length < end && length < ADA_EXCERPT_LIMIT && from[length] != '\n' &&
+           from[length] != '\r';
+         length++) {
+        /* A source must not be able to steer the terminal. */
+        char c = from[length];
+        self->excerpt[length] = (char)((unsigned char)c < ' ' || c == '\x7f' ? ' ' : c);
+    }
+    while (length && from + length < end && continues_character(from[length])) {
+        length--;
+    }
+    self->excerpt[length] = '\0';
+    self->caret = (uint8_t)(at - from);
+}
+
+void ada_finding_show_place(const ada_finding *self, ada_buffer *out) {
+    int columns = 0;
+    for (const char *c = self->excerpt; *c && c < self->excerpt + self->caret; c++) {
+        /* The characters from U+3000 on, Chinese among them, are mostly two columns wide. */
+        columns += !continues_character(*c) + ((unsigned char)*c >= 0xE3);
+    }
+    if (*self->excerpt) {
+        ada_buffer_format(out, "%5zu | %s\n      | %*s^\n", self->diagnostic.line, self->excerpt,
+                          columns, "");
+    }
+}
+
 void ada_findings_locate(ada_findings *self, const char *source, size_t length) {
     ada_finding *items = ADA_ITEMS(self->list, ada_finding);
     size_t count = ADA_ITEM_COUNT(self->list, ada_finding);
@@ -65,7 +106,8 @@ void ada_findings_locate(ada_findings *self, const char *source, size_t length) 
         return;
     }
     qsort(items, count, sizeof *items, by_place);
-    const char *at = source + ada_bom_length(source, length);
+    const char *start = source + ada_bom_length(source, length);
+    const char *at = start;
     size_t line = 1;
     size_t column = 1;
     size_t kept = 0;
@@ -75,9 +117,10 @@ void ada_findings_locate(ada_findings *self, const char *source, size_t length) 
         line += line_ends;
         column = line_ends ? 1 : column;
         for (const char *c = stop; c > at && c[-1] != '\n' && c[-1] != '\r'; c--) {
-            column += ((unsigned char)c[-1] & 0xC0U) != 0x80;
+            column += !continues_character(c[-1]);
         }
         at = stop;
+        take_excerpt(&items[i], start, at, source + length);
         items[i].diagnostic.line = line;
         items[i].diagnostic.column = column;
         if (kept && repeats(&items[kept - 1].diagnostic, &items[i].diagnostic)) {

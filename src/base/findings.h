@@ -20,12 +20,18 @@
     X(VERSION_GUARD, "version-guard", WARNING, "check that the branch for old toolkits will do") \
     X(DEPENDENT_LAUNCH, "dependent-launch", WARNING, "nothing, unless the kernels must overlap") \
     X(PASTED_NAME, "pasted-name", WARNING, "write the name whole, or add a rule")                \
+    X(QUOTED_NAME, "quoted-name", WARNING, "write the string out, if anything reads it")         \
+    X(OWN_DEFINITION, "own-definition", WARNING, "add a `keep` rule, if other files need it")    \
+    X(CAPABILITY, "capability", WARNING, "build under `torchada run`, or allow for MUSA's")      \
+    X(DEFAULT_STREAM, "default-stream", WARNING, "put the launch's arguments in parentheses")    \
+    X(ENCODING, "encoding", WARNING, "save the file as UTF-8")                                   \
     X(DYNAMIC_NAME, "dynamic-name", WARNING, "put the MUSA name in the string")                  \
     X(RUNTIME_SOURCE, "runtime-source", WARNING, "port the text that is compiled at run time")   \
     X(AMBIGUOUS_NAME, "ambiguous-name", WARNING, "qualify the name, or add a rule")              \
     X(AMBIGUOUS_INCLUDE, "ambiguous-include", WARNING, "pass the build's -I folders")            \
     X(UNCLOSED, "unclosed", WARNING, "close the comment or the raw string")                      \
     X(NOT_FOLLOWED, "not-followed", WARNING, "port what the link leads to separately")           \
+    X(NOT_KEPT, "not-kept", WARNING, "make the links, or set the attributes, again")             \
     X(CUDA_AVAILABLE, "cuda-available", WARNING, "nothing, if it is started by `torchada run`")  \
     X(DEVICE_TYPE, "device-type", WARNING, "nothing, if it is started by `torchada run`")        \
     X(TORCHSCRIPT, "torchscript", WARNING, "decide about the device outside TorchScript")        \
@@ -47,10 +53,14 @@ extern const ada_finding_info ada_finding_infos[ADA_FINDING_KIND_COUNT];
 
 const char *ada_level_name(ada_level level);
 
+enum { ADA_EXCERPT_LIMIT = 120 };
+
 typedef struct {
     ada_diagnostic diagnostic;
     ada_finding_kind kind;
     size_t offset;
+    char excerpt[ADA_EXCERPT_LIMIT + 1]; /* its line, or the part of it around the offset */
+    uint8_t caret;                       /* the offset in that */
 } ada_finding;
 
 /* A zeroed one is empty. `list.failed` says that memory ran out. */
@@ -68,6 +78,9 @@ void ada_findings_locate(ada_findings *self, const char *source, size_t length);
 
 /* NULL past the last. */
 const ada_finding *ada_findings_at(const ada_findings *self, size_t index);
+
+/* Adds two lines to `out`: the finding's line of source, and a caret under its place. */
+void ada_finding_show_place(const ada_finding *self, ada_buffer *out);
 
 void ada_findings_free(ada_findings *self);
 

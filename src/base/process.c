@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,19 +24,28 @@ static int cannot_start(const char *program, bool silent) {
     return ADA_CANNOT_START;
 }
 
-static void become(char *const *argv, int input, int output, ada_process_options options) {
+/* The child's streams are files in memory, so neither side can block the other. -1 is inherited. */
+typedef int streams[STDERR_FILENO + 1];
+
+static void become(char *const *argv, const streams files, ada_process_options options) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     alarm(options.seconds);
-    if ((input < 0 || dup2(input, STDIN_FILENO) >= 0) &&
-        (output < 0 || dup2(output, STDOUT_FILENO) >= 0) &&
-        (!options.silent || freopen("/dev/null", "w", stderr))) {
+    bool ready = !options.silent || freopen("/dev/null", "w", stderr);
+    for (int fd = 0; ready && fd <= STDERR_FILENO; fd++) {
+        ready = files[fd] < 0 || dup2(files[fd], fd) >= 0;
+    }
+    if (ready) {
         execvp(argv[0], argv);
     }
     _exit(cannot_start(argv[0], options.silent));
 }
 
-/* The child's input and output are files in memory, so neither side can block the other. */
-static int run_with(char *const *argv, int input, int output, ada_process_options options) {
+static bool collect(int fd, ada_buffer *text) {
+    return !text || (lseek(fd, 0, SEEK_SET) == 0 && ada_read_all(fd, text, NULL) == ADA_OK);
+}
+
+static int run_with(char *const *argv, const streams files, ada_process_options options) {
+    int input = files[STDIN_FILENO];
     if (options.input && (ada_write_all(input, options.input->data, options.input->length) ||
                           lseek(input, 0, SEEK_SET) != 0)) {
         return -1;
@@ -43,7 +53,7 @@ static int run_with(char *const *argv, int input, int output, ada_process_option
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
-        become(argv, input, output, options);
+        become(argv, files, options);
     }
     if (child > 0 && options.meanwhile) {
         options.meanwhile(options.context);
@@ -54,8 +64,8 @@ static int run_with(char *const *argv, int input, int output, ada_process_option
             return -1;
         }
     }
-    if (options.output &&
-        (lseek(output, 0, SEEK_SET) != 0 || ada_read_all(output, options.output, NULL))) {
+    if (!collect(files[STDOUT_FILENO], options.output) ||
+        !collect(files[STDERR_FILENO], options.errors)) {
         return -1;
     }
     return WIFEXITED(status) ? WEXITSTATUS(status) : KILLED + WTERMSIG(status);
@@ -63,17 +73,61 @@ static int run_with(char *const *argv, int input, int output, ada_process_option
 
 int ada_process_run(const ada_words *command, ada_process_options options) {
     char *const *argv = ada_words_array(command);
-    int input = options.input ? memfd_create("input", MFD_CLOEXEC) : -1;
-    int output = options.output ? memfd_create("output", MFD_CLOEXEC) : -1;
-    int status = -1;
-    if (command->list.failed || !argv[0]) {
-        errno = ENOMEM;
-    } else if ((!options.input || input >= 0) && (!options.output || output >= 0)) {
-        status = run_with(argv, input, output, options);
+    const bool wanted[] = {options.input, options.output, options.errors};
+    streams files = {-1, -1, -1};
+    errno = ENOMEM;
+    bool ready = !command->list.failed && argv[0];
+    for (int fd = 0; ready && fd <= STDERR_FILENO; fd++) {
+        files[fd] = wanted[fd] ? memfd_create("stream", MFD_CLOEXEC) : -1;
+        ready = !wanted[fd] || files[fd] >= 0;
     }
-    ada_close_quietly(input);
-    ada_close_quietly(output);
+    int status = ready ? run_with(argv, files, options) : -1;
+    for (int fd = 0; fd <= STDERR_FILENO; fd++) {
+        ada_close_quietly(files[fd]);
+    }
     return status < 0 ? cannot_start(argv[0] ? argv[0] : "", options.silent) : status;
+}
+
+/* Returns whether there were any. */
+static bool signal_children(int number) {
+    char list[4096];
+    int fd = open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? 0 : read(fd, list, sizeof list);
+    ada_close_quietly(fd);
+    pid_t child = 0;
+    for (ssize_t i = 0; i < length; i++) {
+        if (list[i] == ' ' && child) {
+            kill(child, number);
+        }
+        child = list[i] == ' ' ? 0 : (child * 10) + (list[i] - '0');
+    }
+    return length > 0;
+}
+
+/* A process group would do it in one call, but would take the compiler out of the reach of the
+ * terminal, and of a build tool that kills its own group. So this adopts each generation in turn.
+ */
+static void end_descendants(int number) {
+    enum { POLITE_ROUNDS = 100, ROUNDS = 200, PAUSE_MS = 10 };
+    prctl(PR_SET_CHILD_SUBREAPER, 1); // NOLINT(bugprone-signal-handler): it is a bare system call
+    for (int round = 0;
+         round < ROUNDS && signal_children(round < POLITE_ROUNDS ? SIGTERM : SIGKILL); round++) {
+        poll(NULL, 0, PAUSE_MS);
+        while (waitpid(-1, NULL, WNOHANG) > 0) {
+        }
+    }
+    raise(number);
+}
+
+void ada_process_end_descendants_on_signal(void) {
+    static const int signals[] = {SIGTERM, SIGINT, SIGHUP};
+    const struct sigaction action = {.sa_handler = end_descendants, .sa_flags = (int)SA_RESETHAND};
+    for (size_t i = 0; i < ADA_COUNT(signals); i++) {
+        struct sigaction old;
+        if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN) {
+            sigaction(signals[i], &action, NULL);
+        }
+    }
 }
 
 bool ada_process_find(const char *name, char path[PATH_MAX]) {

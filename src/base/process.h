@@ -12,6 +12,7 @@ typedef struct {
     const ada_buffer *input;          /* NULL: this process's standard input */
     ada_buffer *output;               /* NULL: this process's standard output */
     bool silent;                      /* its standard error is dropped */
+    ada_buffer *errors;               /* unless NULL, it receives the standard error */
     unsigned seconds;                 /* ends it after this long, unless 0 */
     void (*meanwhile)(void *context); /* called here while it runs, unless NULL */
     void *context;
@@ -20,6 +21,10 @@ typedef struct {
 /* Runs a command and returns its status as a shell would: 127 if it cannot be started, which is
  * explained on stderr, and 128 plus the signal that killed it. It is killed if this process is. */
 int ada_process_run(const ada_words *command, ada_process_options options);
+
+/* From now on, a signal that ends this process first ends all that it has started, and all that
+ * those have started. It is for programs: a library has no say over signals. */
+void ada_process_end_descendants_on_signal(void);
 
 /* Writes where PATH finds a program. */
 bool ada_process_find(const char *name, char path[PATH_MAX]);

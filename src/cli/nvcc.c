@@ -35,5 +35,6 @@ static int use_simulator(void) {
 
 int ada_cli_nvcc(int argc, char **argv) {
     int status = ada_wants_simulator() ? use_simulator() : ADA_EXIT_OK;
+    status = status ? status : ada_driver_set_up_process();
     return status ? status : ada_driver_main(argv + (argc > 0));
 }

@@ -17,22 +17,24 @@ static const char help[] =
     "\n"
     "Options:\n"
     "  -o, --output OUT   write the port there, with a copy of all other files; - prints a file\n"
+    "  --overwrite        with -o, also replace files that no port wrote, or that were edited\n"
     "  --in-place         overwrite the sources that change\n"
     "  --diff             print the changes as a patch, and write nothing\n"
     "  -q, --quiet        print no warnings and no summary\n" ADA_SOURCES_HELP;
 
 typedef struct {
     const char *output;
-    bool in_place, diff;
+    bool in_place, diff, overwrite;
 } settings;
 
-enum { IN_PLACE = ADA_OPTION_FIRST_OWN, DIFF };
+enum { IN_PLACE = ADA_OPTION_FIRST_OWN, DIFF, OVERWRITE };
 
 static const struct option names[] = {
     ADA_SOURCES_NAMES,
     {"output", required_argument, NULL, 'o'},
     {"in-place", no_argument, NULL, IN_PLACE},
     {"diff", no_argument, NULL, DIFF},
+    {"overwrite", no_argument, NULL, OVERWRITE},
     {0},
 };
 
@@ -40,6 +42,7 @@ static void take_option(int code, void *context) {
     settings *self = context;
     self->in_place = self->in_place || code == IN_PLACE;
     self->diff = self->diff || code == DIFF;
+    self->overwrite = self->overwrite || code == OVERWRITE;
     self->output = code == 'o' ? optarg : self->output;
 }
 
@@ -67,6 +70,7 @@ static int port(ada_sources *sources, settings chosen) {
     if (several && !chosen.in_place && !chosen.diff) {
         return ada_error(ADA_EXIT_USAGE, "usage", "one output takes one source");
     }
+    sources->overwrite = chosen.overwrite;
     int status = ada_sources_run(sources, mode, chosen.output);
     if (status != ADA_EXIT_OK) {
         return status;

@@ -22,6 +22,7 @@ typedef struct {
     ada_level lowest;  /* findings below it are left out */
     ada_level highest; /* those above it are shown at it */
     bool colour;
+    bool places; /* each is followed by its line of source */
 } ada_text_style;
 
 void ada_render_findings(FILE *out, const ada_report *report, ada_text_style style);

@@ -47,6 +47,13 @@ static void print_level(FILE *out, ada_level level, bool colour) {
             colour ? "\033[0m" : "");
 }
 
+static void print_place(FILE *out, const ada_finding *finding) {
+    ada_buffer lines = {0};
+    ada_finding_show_place(finding, &lines);
+    fputs(lines.length ? lines.data : "", out);
+    ada_buffer_free(&lines);
+}
+
 void ada_render_findings(FILE *out, const ada_report *report, ada_text_style style) {
     const ada_outcome *outcome;
     for (size_t i = 0; (outcome = ada_report_at(report, i)); i++) {
@@ -59,6 +66,9 @@ void ada_render_findings(FILE *out, const ada_report *report, ada_text_style sty
                 print_level(out, found->level < style.highest ? found->level : style.highest,
                             style.colour);
                 fprintf(out, " %s [%s]\n", found->message, found->id);
+                if (style.places) {
+                    print_place(out, finding);
+                }
             }
         }
     }

@@ -96,6 +96,7 @@ int ada_sources_run(ada_sources *self, ada_job_mode mode, const char *output) {
         .mode = mode,
         .porter = self->porter,
         .output = output,
+        .overwrite = self->overwrite,
         .excludes = &self->excludes,
         .include_folders = ADA_ITEMS(self->include_folders, const char *),
         .include_folder_count = ADA_ITEM_COUNT(self->include_folders, const char *),
@@ -122,7 +123,8 @@ int ada_sources_run(ada_sources *self, ada_job_mode mode, const char *output) {
 }
 
 void ada_sources_print(const ada_sources *self, FILE *out, ada_level highest) {
-    ada_text_style style = {self->verbose ? ADA_NOTE : ADA_WARNING, highest, wants_colour(out)};
+    ada_text_style style = {self->verbose ? ADA_NOTE : ADA_WARNING, highest, wants_colour(out),
+                            isatty(fileno(out))};
     ada_render_findings(out, &self->report, style);
 }
 

@@ -38,7 +38,7 @@ typedef struct {
     ada_buffer include_folders; /* likewise */
     ada_excludes excludes;
     size_t threads;
-    bool strict, verbose, quiet, help;
+    bool strict, verbose, quiet, overwrite, help;
     ada_report report;
 } ada_sources;
 

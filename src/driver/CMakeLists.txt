@@ -2,16 +2,34 @@
 add_executable(nvcc nvcc/main.c)
 target_link_libraries(nvcc PRIVATE core)
 
+set(toolkit "${CMAKE_CURRENT_BINARY_DIR}/toolkit")
+set(names "${PROJECT_SOURCE_DIR}/src/names")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${names}/libraries.def ${names}/table.def)
+file(REMOVE_RECURSE "${toolkit}")
+
 # Each CUDA library is a linker script that names MUSA's, so -lcudart works in any link command.
-set(scripts "${CMAKE_CURRENT_BINARY_DIR}/lib64")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS libraries.def)
-file(STRINGS libraries.def libraries REGEX "^LIBRARY")
+file(STRINGS ${names}/libraries.def libraries REGEX "^LIBRARY")
 foreach(entry IN LISTS libraries)
   string(REGEX MATCH "\\((.*), (.*)\\)" pair "${entry}")
-  file(WRITE "${scripts}/lib${CMAKE_MATCH_1}.so" "INPUT(-l${CMAKE_MATCH_2})\n")
+  set(name "${CMAKE_MATCH_1}")
+  set(script "INPUT(-l${CMAKE_MATCH_2})\n")
+  file(WRITE "${toolkit}/lib64/lib${name}.so" "${script}")
+  if(name MATCHES "_static$|^cudadevrt$|^culibos$")
+    file(WRITE "${toolkit}/lib64/lib${name}.a" "${script}")
+  endif()
 endforeach()
+file(WRITE "${toolkit}/lib64/libnvidia-ml.so" "INPUT(AS_NEEDED(../nvml/libnvidia-ml.so.1))\n")
+
+# Build systems look for these headers. The driver never reads them, so one that is read shows a
+# compiler that went around it.
+file(STRINGS ${names}/table.def headers REGEX "^HEADER\\((RUNTIME|DRIVER|FLOATS|CU|NCCL|NVRTC).*\"[^/\"]*\\.h\",")
+list(TRANSFORM headers REPLACE "^[^\"]*\"([^\"]*)\".*" "\\1")
+foreach(header IN LISTS headers ITEMS device_functions.h driver_types.h vector_types.h)
+  configure_file(header.h.in "${toolkit}/include/${header}" @ONLY)
+endforeach()
+file(WRITE "${toolkit}/nvvm/libdevice/README" "CMake knows a CUDA toolkit by this folder.\n")
 
 if(SKBUILD)
   install(TARGETS nvcc DESTINATION torchada/toolkit/bin)
-  install(DIRECTORY "${scripts}" DESTINATION torchada/toolkit)
+  install(DIRECTORY "${toolkit}" DESTINATION torchada)
 endif()

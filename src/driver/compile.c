@@ -1,241 +1,208 @@
-#include "driver/steps.h"
+#include "driver/compile.h"
 
-#include "base/process.h"
-#include "base/text.h"
-#include "driver/depfile.h"
-#include "driver/publish.h"
-#include "driver/stamp.h"
+#include "base/file.h"
+#include "driver/attempt.h"
+#include "driver/records.h"
 #include "driver/toolchain.h"
-#include "driver/unit.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-static const char device_suffixes[] = "cu cuh mu muh";
+/* The tries, in their usual order. */
+enum { AS_ASKED, OLD_RELEASE, PLAINEST, ATTEMPT_LIMIT };
 
-typedef struct {
-    const ada_build *build;
-    const char *source, *stop, *output;
-    ada_shadow shadow;
-    ada_unit unit;
-    ada_words command;
-} compilation;
-
-bool ada_is_source(const ada_build *self, const char *path) {
-    return ada_suffix_in(path, device_suffixes) || ada_suffix_in(path, "c cc cpp cxx c++ s") ||
-           ((self->request.language || self->request.stop) && !ada_suffix_in(path, "o a so"));
-}
-
-int ada_step_check_write(ada_status status, const char *path) {
-    return status == ADA_OK ? 0
-                            : ada_error(ADA_EXIT_FAILED, "cannot-write", "cannot write '%s': %s",
-                                        path, ada_status_text(status));
-}
-
-/* Holds if the output cannot be made under another name: a device, or one with files beside it. */
-static bool is_written_in_place(const ada_request *request, const char *output) {
-    return !ada_is_replaceable(output) ||
-           ada_request_has(request, "--dryrun --coverage -ftest-coverage -fprofile-arcs "
-                                    "-gsplit-dwarf -ftime-trace -fsyntax-only");
-}
-
-int ada_step_make(const ada_build *self, ada_shadow *shadow, ada_words *command,
-                  const char *output) {
-    bool direct = is_written_in_place(&self->request, output);
-    const char *made = direct ? output : ada_shadow_scratch(shadow, "output");
-    ada_words_add(command, "-o");
-    ada_words_add(command, made);
-    int status = ada_toolchain_run(&self->request, shadow, command);
-    return status || direct ? status : ada_step_check_write(ada_publish(made, output), output);
-}
-
-/* The command as torch_musa gives it, but for the files that it reads and writes. */
-static int prepare(compilation *self) {
-    const ada_request *request = &self->build->request;
-    const char *language = request->language;
-    const char *home = ada_musa_home();
-    ada_words *command = &self->command;
-    bool device =
-        language ? ada_word_in(language, "musa") : ada_suffix_in(self->source, device_suffixes);
-    int status = 0;
-    if (device) {
-        status = ada_toolchain_add_mcc(command);
-        language = "musa";
-    } else {
-        ada_toolchain_add_host(request, command);
-        language = !language && !request->host_dialect && ada_suffix_in(self->source, "c")
-                       ? "c"
-                       : language;
+static void print(const ada_buffer *text, FILE *stream) {
+    if (text->length) {
+        fwrite(text->data, 1, text->length, stream);
     }
-    status = status ? status : ada_unit_port(&self->unit, request, self->source, device, command);
-    if (!status && device) {
-        status = ada_toolchain_add_targets(request, command);
-        /* nvcc optimises device code unless it is told not to, and clang only if it is told to. */
-        if (!ada_request_has(request, "-O0 -O1 -O2 -O3 -O4 -Os -Oz -Og -Ofast")) {
-            ada_words_add(command, "-O2");
+}
+
+/* Whether the code is ever compiled is for the compiler to find, so nothing here is an error. */
+static int show_findings(const ada_unit *unit) {
+    ada_buffer lines = {0};
+    bool on_terminal = isatty(STDERR_FILENO);
+    const ada_unit_file *file;
+    for (size_t i = 0; (file = ada_unit_at(unit, i)); i++) {
+        const ada_finding *finding;
+        for (size_t j = 0; file->first && (finding = ada_findings_at(&file->ported->findings, j));
+             j++) {
+            const ada_diagnostic *found = &finding->diagnostic;
+            if (found->level == ADA_NOTE) {
+                continue;
+            }
+            ada_buffer_format(&lines, "%s:%zu:%zu: warning: %s [%s]\n", file->path, found->line,
+                              found->column, found->message, found->id);
+            if (on_terminal) {
+                ada_finding_show_place(finding, &lines);
+            }
         }
-        /* torch_musa always passes this, and an object may end up in a library without asking. */
-        if (!ada_request_has(request, "-fPIC -fpic -fno-PIC -fno-pic")) {
-            ada_words_add(command, "-fPIC");
-        }
-    } else if (home) {
-        ada_words_format(command, "-I%s/include", home);
     }
-    if (ada_request_has_prefix(request, "-g")) {
-        ada_words_format(command, "-fdebug-prefix-map=%s/=/", self->shadow.root);
-    }
-    if (language) {
-        ada_flag_add(&(ada_flag){ADA_FLAG_COMMON, "-x", language}, command);
-    }
-    ada_words_add(command, ada_shadow_path(&self->shadow, self->source));
+    print(&lines, stderr);
+    int status = ada_check_memory(lines.failed);
+    ada_buffer_free(&lines);
     return status;
 }
 
-/* Only the preprocessor knows what #include MACRO means. Each round may show further headers. */
-static int discover(compilation *self) {
-    const char *listing = ada_shadow_scratch(&self->shadow, "found.d");
-    ada_words command = {0};
-    ada_words_extend(&command, &self->command);
-    ada_words_split(&command, "-M -MG -MF", " ");
-    ada_words_add(&command, listing);
-    int status = 0;
-    for (bool grew = true; grew && !status;) {
-        ada_depfile found = {0};
-        ada_buffer ignored = {0};
-        grew = false;
-        ada_process_run(&command, (ada_process_options){.output = &ignored, .silent = true});
-        if (ada_depfile_read(&found, listing, "") == ADA_OK) {
-            status = ada_unit_discover(&self->unit, &found.inputs, &grew);
-        }
-        ada_buffer_free(&ignored);
-        ada_depfile_free(&found);
+static void note_dropped(const ada_compilation *of) {
+    const ada_request *request = &of->build->request;
+    ada_request_report_dropped(request, of->device);
+    const ada_search_folder *folder = ada_search_first(&of->search, ADA_FOLDER_TOOLKIT);
+    if (folder && ada_is_folder(folder->path) &&
+        !ada_folder_has(folder->path, "../nvvm/libdevice/README") &&
+        !ada_request_has(request, "-w --torchada-quiet")) {
+        ada_say(ADA_NOTE, "dropped-option", "dropped '%s %s', which is NVIDIA's toolkit",
+                folder->option, folder->path);
     }
-    ada_words_free(&command);
-    return status;
 }
 
-/* Where the user wants a make rule, or NULL. */
-static const char *depfile_path(compilation *self) {
-    const ada_request *request = &self->build->request;
-    if (ada_word_in(self->stop, "-M -MM")) {
-        return request->depfile ? request->depfile : self->output ? self->output : "-";
+static int show(const ada_attempt *shown, int status) {
+    const ada_request *request = &shown->of->build->request;
+    note_dropped(shown->of);
+    int showing = ada_request_has(request, "-w") ? 0 : show_findings(&shown->unit);
+    print(&shown->printed, stdout);
+    if (status || !ada_request_has(request, "--torchada-quiet")) {
+        print(&shown->messages, stderr);
     }
-    const char *stem = self->output && request->stop ? self->output : basename(self->source);
-    if (!request->depfile_kind || request->depfile) {
-        return request->depfile_kind ? request->depfile : NULL;
-    }
-    return ada_words_format(&self->shadow.pool, "%.*s.d", ada_stem_length(stem), stem);
+    return status ? status : showing;
 }
 
-static int write_records(compilation *self, const char *listing, const char *depfile,
-                         const uint64_t *key) {
-    const ada_request *request = &self->build->request;
-    ada_depfile rule = {0};
-    ada_status result = ada_depfile_read(&rule, listing, self->shadow.root);
-    int status = result == ADA_OK ? 0
-                                  : ada_error(ADA_EXIT_FAILED, "no-depfile",
-                                              "the compiler did not list the headers of '%s': %s",
-                                              self->source, ada_status_text(result));
-    /* The stamp needs no rule files: its key has the ported text, and so only what they changed. */
-    ADA_EACH_WORD(name, &request->rules) {
-        if (!ada_bundled_rules(*name)) {
-            ada_words_add(&rule.inputs, *name);
-        }
-    }
-    status = status ? status : ada_check_memory(false);
-    if (!status && depfile) {
-        status = ada_step_check_write(
-            ada_depfile_write(&rule, depfile, ada_request_has(request, "-MP")), depfile);
-        ada_words_add(&rule.own, depfile);
-    }
-    /* It comes last, as it says that all else is done. */
-    if (!status && key) {
-        status = ada_step_check_write(
-            ada_stamp_write(self->output, *key, &rule.own, &rule.installed), self->output);
-    }
-    ada_depfile_free(&rule);
-    return status;
+/* The compiler's first complaint, for a message of one line. */
+static const char *first_error(const ada_attempt *failed) {
+    const char *at = failed->messages.length ? strstr(failed->messages.data, "error: ") : NULL;
+    at = at ? at + strlen("error: ") : "";
+    return ada_words_format(&failed->of->shadow.pool, "%.*s", (int)strcspn(at, "\n"), at);
 }
 
-static int run(compilation *self, const char *depfile, const uint64_t *key) {
-    const ada_request *request = &self->build->request;
-    const char *listing = ada_shadow_scratch(&self->shadow, "headers.d");
-    bool only_listing = ada_word_in(self->stop, "-M -MM");
-    ada_words *command = &self->command;
-    ada_words_add(command, self->stop);
-    if (depfile || key) {
-        if (!only_listing) {
-            ada_words_add(command, request->depfile_kind ? request->depfile_kind : "-MD");
-        }
-        ada_flag_add(&(ada_flag){ADA_FLAG_COMMON, "-MF", listing}, command);
-        if (!only_listing && self->output && !ada_request_has(request, "-MT -MQ")) {
-            const char *target = request->output ? request->output : self->output;
-            ada_flag_add(&(ada_flag){ADA_FLAG_COMMON, "-MQ", target}, command);
-        }
+static void warn_of_recipe(const ada_attempt *attempts, size_t used) {
+    const ada_attempt *asked = &attempts[AS_ASKED];
+    const char *source = asked->of->source;
+    const ada_number release = asked->recipe.mode.numbers.identities->cuda;
+    if (used == OLD_RELEASE) {
+        ada_say(ADA_WARNING, "old-numbers",
+                "'%s' was compiled with the version macros of CUDA 10.4, since its code for %d.%d "
+                "%s%s. "
+                "If other sources must agree with it, set TORCHADA_MUSA_NUMBERS=1",
+                source, release.major, release.minor,
+                asked->messages.length ? "fails: " : "has PTX that would trap", first_error(asked));
+    } else if (used == PLAINEST) {
+        ada_say(ADA_WARNING, "old-numbers",
+                "'%s' was compiled with the numbers of `torchada port`, and with each -D as it was "
+                "given, "
+                "since it fails otherwise: %s. If other sources must agree with it, set "
+                "TORCHADA_MUSA_NUMBERS=1",
+                source, first_error(asked));
     }
-    int status = self->output && !only_listing
-                     ? ada_step_make(self->build, &self->shadow, command, self->output)
-                     : ada_toolchain_run(request, &self->shadow, command);
-    bool recorded = (depfile || key) && !ada_request_has(request, "--dryrun");
-    return status || !recorded ? status : write_records(self, listing, depfile, key);
 }
 
-static int compile(compilation *self) {
-    const ada_request *request = &self->build->request;
-    int status = prepare(self);
-    if (status) {
-        return status;
+/* Holds if a recipe would give the compiler anything that the tries before it did not. */
+static bool differs(const ada_attempt *asked, size_t index) {
+    const ada_numbers *numbers = &asked->recipe.mode.numbers;
+    unsigned uses = asked->unit.uses;
+    if (index == OLD_RELEASE) {
+        return numbers->posed_release && (uses & ADA_USES_VERSION);
     }
-    bool computing = ada_words_count(&self->unit.computing);
-    bool incremental = self->output && request->stop && ada_word_in(self->stop, "-c") &&
-                       ada_request_has(request, "--torchada-incremental");
-    uint64_t key = ada_stamp_hash_command(self->unit.fingerprint, &self->command);
-    /* What discovery will port is not in the key, so all that could change it has to be. */
-    key ^= computing ? ada_porter_fingerprint(self->build->porter) : 0;
-    const char *depfile = depfile_path(self);
-    key = depfile ? ada_hash(key, depfile, strlen(depfile)) : key;
-    if (incremental && ada_stamp_holds(self->output, key)) {
+    return asked->ported_macros ||
+           (numbers->arch != ADA_ARCH_FIXED && (uses & (ADA_USES_ARCH | ADA_USES_PRELUDE)));
+}
+
+static int start(ada_attempt *attempts, size_t index) {
+    const ada_attempt *asked = &attempts[AS_ASKED];
+    ada_recipe recipe =
+        (index == OLD_RELEASE ? ada_recipe_with_old_release : ada_recipe_plainest)(&asked->recipe);
+    return attempts[index].of ? 0 : ada_attempt_start(&attempts[index], asked->of, recipe);
+}
+
+/* A guard may open on PTX, which compiles, as a trap, where the older branch would have run. */
+static bool old_release_is_safer(ada_attempt *attempts) {
+    ada_attempt *asked = &attempts[AS_ASKED];
+    if (!differs(asked, OLD_RELEASE) || !(asked->unit.uses & ADA_USES_TRAP) ||
+        ada_request_has(&asked->of->build->request, "--dryrun")) {
+        return false;
+    }
+    size_t traps = ada_attempt_count_traps(asked);
+    return traps && traps != SIZE_MAX && start(attempts, OLD_RELEASE) == 0 &&
+           ada_attempt_count_traps(&attempts[OLD_RELEASE]) < traps;
+}
+
+/* Sets `*used` to the try that succeeded, or whose failure is to be shown. */
+static int try_each(ada_attempt *attempts, size_t *used) {
+    bool old_first = old_release_is_safer(attempts);
+    if (old_first && ada_attempt_run(&attempts[OLD_RELEASE]) == 0) {
+        *used = OLD_RELEASE;
         return 0;
     }
-    if (incremental) {
+    int status = ada_attempt_run(&attempts[AS_ASKED]);
+    bool hopeless = status != ADA_EXIT_FAILED || attempts[AS_ASKED].gave_up;
+    for (size_t i = old_first ? PLAINEST : OLD_RELEASE; !hopeless && i < ATTEMPT_LIMIT; i++) {
+        if (differs(&attempts[AS_ASKED], i) && start(attempts, i) == 0 &&
+            ada_attempt_run(&attempts[i]) == 0) {
+            *used = i;
+            return 0;
+        }
+    }
+    return status;
+}
+
+static int compile(ada_compilation *self, ada_attempt *attempts) {
+    const ada_request *request = &self->build->request;
+    int status = ada_attempt_start(&attempts[AS_ASKED], self, self->build->recipe);
+    bool incremental = self->output && request->stop && ada_word_in(self->stop, "-c") &&
+                       ada_request_has(request, "--torchada-incremental");
+    uint64_t key = incremental && !status ? ada_records_key(&attempts[AS_ASKED]) : 0;
+    if (status || (incremental && ada_records_hold(self, key))) {
+        return status;
+    }
+    if (incremental && !ada_request_has(request, "--torchada-quiet")) {
         printf("torchada: compiling %s\n", self->source);
     }
-    status = computing ? discover(self) : 0;
-    if (!ada_request_has(request, "-w")) {
-        ada_request_report_dropped(request);
-        fwrite(self->unit.findings.length ? self->unit.findings.data : "", 1,
-               self->unit.findings.length, stderr);
+    size_t used = AS_ASKED;
+    status = try_each(attempts, &used);
+    warn_of_recipe(attempts, used);
+    status = show(&attempts[used], status);
+    return status || ada_request_has(request, "--dryrun")
+               ? status
+               : ada_records_write(&attempts[used], incremental ? &key : NULL);
+}
+
+static int choose_compiler(ada_compilation *self) {
+    const ada_request *request = &self->build->request;
+    self->device = request->language ? ada_word_in(request->language, "musa")
+                                     : ada_is_device_source(self->source);
+    if (!self->device) {
+        ada_toolchain_add_host(request, &self->compiler);
+        return 0;
     }
-    return status ? status : run(self, depfile, incremental ? &key : NULL);
+    int status = ada_toolchain_add_mcc(&self->compiler);
+    return status ? status : ada_toolchain_add_targets(request, &self->targets);
 }
 
 int ada_step_compile(const ada_build *self, const char *source, const char *stop,
                      const char *output) {
-    struct stat info;
-    if (stat(source, &info) != 0 || !S_ISREG(info.st_mode)) {
+    if (!ada_is_file(source)) {
         return ada_error(ADA_EXIT_FAILED, "cannot-read", "cannot read '%s': %s", source,
                          access(source, F_OK) ? strerror(errno) : "it is not a file");
     }
-    compilation step = {.build = self, .source = source, .stop = stop, .output = output};
+    ada_compilation step = {.build = self, .source = source, .stop = stop, .output = output};
     const char *result = self->request.stop ? output : self->request.output;
     int status = ada_shadow_open(&step.shadow, source, result ? result : "");
     if (status) {
         return status;
     }
-    step.unit = (ada_unit){.porter = self->porter,
-                           .excludes = &self->excludes,
-                           .shadow = &step.shadow,
-                           .fingerprint = ADA_HASH_START};
-    status = compile(&step);
+    ada_attempt attempts[ATTEMPT_LIMIT] = {0};
+    ada_search_read(&step.search, &self->request);
+    status = choose_compiler(&step);
+    status = status ? status : compile(&step, attempts);
     bool keep = ada_request_has(&self->request, "--keep");
     if (keep) {
-        fprintf(stderr, "torchada: note: the ported copy is %s [kept]\n",
-                ada_shadow_path(&step.shadow, source));
+        ada_say(ADA_NOTE, "kept", "the ported copy is %s", ada_shadow_path(&step.shadow, source));
     }
-    ada_words_free(&step.command);
-    ada_unit_free(&step.unit);
+    for (size_t i = 0; i < ATTEMPT_LIMIT; i++) {
+        ada_attempt_free(&attempts[i]);
+    }
+    ada_search_free(&step.search);
+    ada_words_free(&step.compiler);
+    ada_words_free(&step.targets);
     ada_shadow_close(&step.shadow, keep);
     return status;
 }

@@ -17,7 +17,7 @@ static const char *read_word(const char *c, ada_buffer *word) {
     return c;
 }
 
-ada_status ada_depfile_read(ada_depfile *self, const char *path, const char *prefix) {
+ada_status ada_depfile_read(ada_depfile *self, const char *path) {
     ada_buffer text = {0};
     ada_buffer word = {0};
     ada_status status = ada_read_file(path, &text, NULL);
@@ -31,13 +31,10 @@ ada_status ada_depfile_read(ada_depfile *self, const char *path, const char *pre
     while (c && *c && *c != '\n') {
         c = read_word(c + (*c == '\\' ? 2 : 1), &word);
         if (word.length) {
-            const char *rest = ada_after(word.data, prefix);
-            ada_words_add(&self->inputs, rest ? rest : word.data);
-            ada_words_add(rest ? &self->own : &self->installed, rest ? rest : word.data);
+            ada_words_add(&self->inputs, word.data);
         }
     }
-    bool failed = word.failed || self->targets.failed || self->inputs.list.failed ||
-                  self->own.list.failed || self->installed.list.failed;
+    bool failed = word.failed || self->targets.failed || self->inputs.list.failed;
     ada_buffer_free(&word);
     ada_buffer_free(&text);
     return failed ? ADA_NO_MEMORY : status;
@@ -70,6 +67,5 @@ ada_status ada_depfile_write(const ada_depfile *self, const char *path, bool pho
 void ada_depfile_free(ada_depfile *self) {
     ada_buffer_free(&self->targets);
     ada_words_free(&self->inputs);
-    ada_words_free(&self->own);
-    ada_words_free(&self->installed);
+    *self = (ada_depfile){0};
 }

@@ -9,11 +9,10 @@
 typedef struct {
     ada_buffer targets; /* as written */
     ada_words inputs;
-    ada_words own, installed; /* the inputs that had the prefix, and the others */
 } ada_depfile;
 
-/* Reads the first rule. Inputs lose `prefix`, if they start with it. */
-ada_status ada_depfile_read(ada_depfile *self, const char *path, const char *prefix);
+/* Reads the first rule. */
+ada_status ada_depfile_read(ada_depfile *self, const char *path);
 
 /* `phony` adds an empty rule for each header, as -MP does. "-" is the standard output. */
 ada_status ada_depfile_write(const ada_depfile *self, const char *path, bool phony);

@@ -4,6 +4,9 @@
 
 #include "torchada.h"
 
+/* A program calls this before ada_driver_main. Returns an exit status. */
+int ada_driver_set_up_process(void);
+
 /* `arguments` end in NULL. Prints its own messages, and returns the exit status: the compiler's,
  * or 1 for a failure of its own, or 2 for a wrong call. */
 int ada_driver_main(char *const *arguments);

@@ -1,5 +1,7 @@
 #include "driver/environment.h"
 
+#include "base/text.h"
+#include "driver/compilers.h"
 #include "driver/toolchain.h"
 
 #include <stdlib.h>
@@ -20,6 +22,11 @@ bool ada_switch_is_on(const char *value) {
 
 bool ada_wants_simulator(void) {
     return ada_switch_is_on(getenv("TORCHADA_SIM"));
+}
+
+uint64_t ada_environment_hash_simulator(uint64_t hash) {
+    const char *release = ada_wants_simulator() ? getenv("TORCHADA_SIM_VERSION") : "real";
+    return release ? ada_hash(hash, release, strlen(release)) : hash;
 }
 
 static bool set(const char *name, const char *value) {
@@ -59,8 +66,9 @@ bool ada_environment_expose_toolkit(const char *package) {
                put_first(&pool, "PATH", ada_words_format(&pool, "%s/bin", ada_musa_home()),
                          "/bin:/usr/bin");
     }
-    done = done && set("CUDA_HOME", toolkit) && set("CUDA_PATH", toolkit) &&
-           set("CUDACXX", ada_words_format(&pool, "%s/bin/nvcc", toolkit)) &&
+    const char *nvcc = ada_words_format(&pool, "%s/bin/nvcc", toolkit);
+    done = done && ada_compilers_stand_in(nvcc) && set("CUDA_HOME", toolkit) &&
+           set("CUDA_PATH", toolkit) && set("CUDACXX", nvcc) && set("CUDAToolkit_ROOT", toolkit) &&
            put_first(&pool, "LIBRARY_PATH", ada_words_format(&pool, "%s/lib64", toolkit), "") &&
            put_first(&pool, "PATH", ada_words_format(&pool, "%s/bin", toolkit), "/bin:/usr/bin");
     ada_words_free(&pool);

@@ -3,6 +3,7 @@
 #define ADA_DRIVER_ENVIRONMENT_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Takes the value of a variable, or NULL. */
 bool ada_switch_is_on(const char *value);
@@ -10,12 +11,16 @@ bool ada_switch_is_on(const char *value);
 /* Holds if TORCHADA_SIM asks for the simulated card. */
 bool ada_wants_simulator(void);
 
+/* Continues `hash` over the settings that choose which torch_musa is there. */
+uint64_t ada_environment_hash_simulator(uint64_t hash);
+
 /* These take the package's folder, and return false with errno set if they fail. */
 
 /* Makes the simulator's SDK the MUSA_HOME, if it is asked for. */
 bool ada_environment_choose_sdk(const char *package);
 
-/* Does that, and makes builds that look for nvcc, the CUDA toolkit or its libraries find ours. */
+/* Does that, and makes builds that look for nvcc, the CUDA toolkit, its libraries or the host's
+ * compilers find ours. */
 bool ada_environment_expose_toolkit(const char *package);
 
 /* Makes a Python that has no torchada say so when it imports torch. */

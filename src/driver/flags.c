@@ -1,17 +1,21 @@
-#include "torchada_flags.h"
+#include "driver/flags.h"
 
 #include "base/file.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "names/libraries.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct ada_flags {
     ada_buffer list; /* of ada_flag */
     ada_words pool;
     int depth; /* of response files */
+    bool links_cuda;
 };
 
 enum { RESPONSE_DEPTH_LIMIT = 16 };
@@ -32,6 +36,7 @@ typedef enum {
     REFUSED = ADA_FLAG_REFUSED,
     ATTACHED,
     SWITCH,
+    STREAM,
     HOST_OPTIONS,
     RESPONSE,
 } option_action;
@@ -48,32 +53,22 @@ static const option options[] = {
 #include "options.def"
 };
 
-static const char *const libraries[][2] = {
-#define LIBRARY(cuda, musa) {#cuda, #musa},
-#include "libraries.def"
-};
-
 /* The options of gcc and clang that have a value. That of the first kind may be attached. */
 static const char *const attachable[] = {"-I",       "-D",      "-U",        "-L",  "-l",
                                          "-o",       "-x",      "-MF",       "-MT", "-MQ",
                                          "-isystem", "-iquote", "-idirafter"};
-static const char detached[] = "-include -imacros -include-pch -isysroot -mllvm -Xclang -Xlinker "
-                               "-Xassembler -Xpreprocessor --param --sysroot -target -z -u -T -B";
+static const char detached[] =
+    "-include -imacros -include-pch -isysroot -mllvm -Xclang -Xlinker "
+    "-Xassembler -Xpreprocessor --param --sysroot -target -z -u -T -B -e -Xarch_device -Xarch_host "
+    "-iprefix -iwithprefix -iwithprefixbefore -dumpbase -dumpdir -aux-info -wrapper";
 
 static void translate(ada_flags *self, const char *const *arguments, ada_dialect dialect);
 
-static const char *library_on_musa(const char *name) {
-    for (size_t i = 0; i < ADA_COUNT(libraries); i++) {
-        if (strcmp(name, libraries[i][0]) == 0) {
-            return libraries[i][1];
-        }
-    }
-    return name;
-}
-
 static void emit(ada_flags *self, ada_flag_kind kind, const char *text, const char *value) {
     if (value && kind == ADA_FLAG_LINK && ada_word_in(text, "-l")) {
-        value = library_on_musa(value);
+        const char *found = ada_libraries_find(value, strlen(value));
+        self->links_cuda = self->links_cuda || found;
+        value = found ? found : value;
     } else if (value && kind == ADA_FLAG_COMMON && ada_word_in(text, "-x")) {
         value = ada_word_in(value, "cu cuda") ? "musa" : value;
     }
@@ -115,7 +110,7 @@ static void read_response(ada_flags *self, const char *path, ada_dialect dialect
 
 static ada_flag_kind kind_of_host_option(const char *word) {
     if (ada_after(word, "-Wl,") ||
-        ada_word_in(word, "-l -L -Xlinker -shared -static -rdynamic -s -z -u -T")) {
+        ada_word_in(word, "-l -L -Xlinker -shared -static -rdynamic -s -z -u -T -e -r")) {
         return ADA_FLAG_LINK;
     }
     if (ada_word_in(word, "-mtgpu -mllvm") || ada_after(word, "--offload-arch=") ||
@@ -130,6 +125,11 @@ static ada_flag_kind kind_of_host_option(const char *word) {
 static const char *const *take_host_option(ada_flags *self, const char *const *next) {
     const char *word = *next++;
     const char *value = NULL;
+    if (ada_after(word, "-Wp,-MD,") || ada_after(word, "-Wp,-MMD,")) {
+        emit(self, ADA_FLAG_COMMON, ada_after(word, "-Wp,-MD,") ? "-MD" : "-MMD", NULL);
+        emit(self, ADA_FLAG_COMMON, "-MF", strchr(word + strlen("-Wp,"), ',') + 1);
+        return next;
+    }
     bool needs_value = ada_word_in(word, detached);
     for (size_t i = 0; i < ADA_COUNT(attachable) && !needs_value; i++) {
         const char *rest = ada_after(word, attachable[i]);
@@ -162,6 +162,17 @@ static void apply_switch(ada_flags *self, const option *known, const char *given
     }
 }
 
+static void apply_stream(ada_flags *self, const option *known, const char *given,
+                         const char *value) {
+    if (ada_word_in(value, "per-thread")) {
+        emit(self, ADA_FLAG_COMMON, "-D", known->text);
+    } else if (ada_word_in(value, "legacy null")) {
+        emit(self, ADA_FLAG_DROPPED, given, NULL);
+    } else {
+        emit(self, ADA_FLAG_REFUSED, given, "takes legacy, null or per-thread");
+    }
+}
+
 static void apply(ada_flags *self, const option *known, const char *given, const char *value) {
     const char *text = known->text;
     if (known->action == DROPPED || known->action == REFUSED) {
@@ -170,6 +181,8 @@ static void apply(ada_flags *self, const option *known, const char *given, const
         emit(self, ADA_FLAG_DRIVER, known->full, value);
     } else if (known->action == SWITCH) {
         apply_switch(self, known, given, value);
+    } else if (value && known->action == STREAM) {
+        apply_stream(self, known, given, value);
     } else if (value && known->action == HOST_OPTIONS) {
         translate_text(self, value, ", ", ADA_DIALECT_HOST);
     } else if (value && known->action == RESPONSE) {
@@ -178,6 +191,9 @@ static void apply(ada_flags *self, const option *known, const char *given, const
         emit(self, ADA_FLAG_COMMON, ada_words_format(&self->pool, "%s%s", text, value), NULL);
     } else {
         emit(self, (ada_flag_kind)known->action, text, value);
+    }
+    if (ada_word_in(known->full, "--device-debug")) {
+        emit(self, ADA_FLAG_COMMON, "-D", "__CUDACC_DEBUG__");
     }
 }
 
@@ -225,20 +241,45 @@ static const char *const *join_host_options(ada_flags *self, const char *const *
     return next;
 }
 
+/* Holds if the comma at `at` divides a list. Those that nvcc would split to no purpose stay, as in
+ * -DPAIR=f(a,b), -DSIZES=1,2 or a folder with a comma in its name. */
+static bool divides(const option *known, const char *list, const char *at, int depth) {
+    if (ada_word_in(known->text, "-D")) {
+        return !depth && (isalpha((unsigned char)at[1]) || at[1] == '_');
+    }
+    return !ada_word_in(known->text, "-I -isystem -include -L") || access(list, F_OK) != 0;
+}
+
+/* Applies the option to each value of a list. A backslash or double quotes protect a comma. */
+static void apply_to_each(ada_flags *self, const option *known, const char *given,
+                          const char *list) {
+    ada_buffer value = {0};
+    bool quoted = false;
+    int depth = 0;
+    for (const char *at = list; ada_buffer_add(&value, "", 0); at++) {
+        if (!*at || (*at == ',' && !quoted && divides(known, list, at, depth))) {
+            apply(self, known, given, value.data);
+            value.length = 0;
+            if (!*at) {
+                break;
+            }
+            continue;
+        }
+        at += at[0] == '\\' && at[1] == ',';
+        quoted = quoted != (*at == '"');
+        depth += quoted ? 0 : (strchr("([{<", *at) != NULL) - (depth && strchr(")]}>", *at));
+        ada_buffer_add(&value, at, 1);
+    }
+    self->list.failed = self->list.failed || value.failed;
+    ada_buffer_free(&value);
+}
+
 static const char *const *take_nvcc_option(ada_flags *self, const char *const *next) {
     const char *given = *next;
     const char *value = NULL;
     const option *known = find_option(given, &value);
     if (!known || (known->form == WARNINGS && !names_nvcc_warnings(value ? value : next[1]))) {
-        /* nvcc also takes -isystem=DIR and -include=FILE. */
-        const char *equals = strchr(given, '=');
-        const char *name =
-            equals ? ada_words_format(&self->pool, "%.*s", (int)(equals - given), given) : "";
-        if (!equals || !ada_word_in(name, "-I -isystem -include -D")) {
-            return take_host_option(self, next);
-        }
-        emit(self, ADA_FLAG_COMMON, name, equals + 1);
-        return next + 1;
+        return take_host_option(self, next);
     }
     next++;
     if (known->form != BARE && !value) {
@@ -252,13 +293,23 @@ static const char *const *take_nvcc_option(ada_flags *self, const char *const *n
     if (known->action == HOST_OPTIONS) {
         next = join_host_options(self, next, &value);
     }
-    while (known->form == LIST && strchr(value, ',')) {
-        int length = (int)strcspn(value, ",");
-        apply(self, known, given, ada_words_format(&self->pool, "%.*s", length, value));
-        value += length + 1;
-    }
-    apply(self, known, given, value);
+    (known->form == LIST ? apply_to_each : apply)(self, known, given, value);
     return next;
+}
+
+/* CMake names a toolkit's library by its path. A project's own of the same name stays a file. */
+static const char *library_in_path(const char *path) {
+    const char *name = ada_after(ada_base_name(path), "lib");
+    const char *found = name && (ada_suffix_in(name, "a") || strstr(name, ".so"))
+                            ? ada_libraries_find(name, strcspn(name, "."))
+                            : NULL;
+    char folder[PATH_MAX];
+    bool of_toolkit =
+        found &&
+        snprintf(folder, PATH_MAX, "%.*s.", (int)(ada_base_name(path) - path), path) < PATH_MAX &&
+        (ada_folder_has(folder, "libcudadevrt.a") || ada_folder_has(folder, "../libcudadevrt.a") ||
+         !ada_is_file(path));
+    return of_toolkit ? found : NULL;
 }
 
 static void translate(ada_flags *self, const char *const *arguments, ada_dialect dialect) {
@@ -271,6 +322,9 @@ static void translate(ada_flags *self, const char *const *arguments, ada_dialect
         }
         if (word[0] == '@') {
             read_response(self, word + 1, dialect);
+        } else if (library_in_path(word)) {
+            self->links_cuda = true;
+            emit(self, ADA_FLAG_LINK, "-l", library_in_path(word));
         } else if (word[0]) {
             emit(self, ADA_FLAG_INPUT, word, NULL);
         }
@@ -296,6 +350,10 @@ void ada_flags_free(ada_flags *self) {
         ada_words_free(&self->pool);
         free(self);
     }
+}
+
+bool ada_flags_link_cuda(const ada_flags *self) {
+    return self->links_cuda;
 }
 
 const ada_flag *ada_flags_at(const ada_flags *self, size_t index) {

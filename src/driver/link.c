@@ -1,14 +1,18 @@
-#include "driver/steps.h"
+#include "driver/link.h"
 
 #include "base/text.h"
+#include "driver/compile.h"
+#include "driver/output.h"
 #include "driver/publish.h"
 #include "driver/stamp.h"
 #include "driver/toolchain.h"
+#include "driver/torch.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-static bool is_nvidia_folder(const ada_flag *flag, ada_words *pool) {
+/* NVIDIA's, or ours, which add_toolkit puts first. */
+static bool is_toolkit_folder(const ada_flag *flag, ada_words *pool) {
     return ada_word_in(flag->text, "-L") &&
            access(ada_words_format(pool, "%s/libcudadevrt.a", flag->value), F_OK) == 0;
 }
@@ -21,14 +25,14 @@ static int add_inputs(const ada_build *self, ada_shadow *shadow, bool files_only
     ADA_EACH_FLAG(flag, &self->request) {
         if (flag->kind == ADA_FLAG_INPUT && !status) {
             const char *file = flag->text;
-            if (ada_is_source(self, file)) {
+            if (ada_request_is_source(&self->request, file)) {
                 const char *name = ada_words_format(&shadow->pool, "%zu.o", ada_words_count(files));
                 file = ada_shadow_scratch(shadow, name);
                 status = ada_step_compile(self, flag->text, "-c", file);
             }
             ada_words_add(command, ada_words_add(files, file));
         } else if (flag->kind == ADA_FLAG_LINK && !files_only &&
-                   !is_nvidia_folder(flag, &shadow->pool)) {
+                   !is_toolkit_folder(flag, &shadow->pool)) {
             ada_flag_add(flag, command);
         }
     }
@@ -41,18 +45,28 @@ static int make_archive(const ada_build *self, ada_shadow *shadow, const char *o
         return ada_error(ADA_EXIT_USAGE, "usage",
                          "the archive '%s' has to be a plain file, not a link or a device", output);
     }
-    ada_words_split(command, "ar crs", " ");
+    const char *archiver = ada_request_value(&self->request, "--archiver-binary");
+    const char *options = ada_request_value(&self->request, "--archive-options");
+    ada_words_add(command, archiver ? archiver : "ar");
+    ada_words_split(command, options ? options : "", ", ");
+    ada_words_add(command, "-crs");
     const char *made = ada_words_add(command, ada_shadow_scratch(shadow, "output"));
     int status = add_inputs(self, shadow, true, command, files);
-    status = status ? status : ada_toolchain_run(&self->request, shadow, command);
+    status = status ? status
+                    : ada_toolchain_run(&self->request, shadow, command, (ada_process_options){0});
     return status || ada_request_has(&self->request, "--dryrun")
                ? status
-               : ada_step_check_write(ada_publish(made, output), output);
+               : ada_output_check(ada_publish(made, output), output);
 }
 
-/* Only mcc can join device code across files. */
+static bool joins_device_code(const ada_request *request) {
+    return ada_request_has(request, "--device-link -fgpu-rdc") &&
+           !ada_request_has(request, "--no-device-link");
+}
+
+/* Only mcc can join device code across files. It compiles with -fgpu-rdc, and links with -rdc. */
 static int add_linker(const ada_request *request, ada_words *command) {
-    bool device = ada_request_has(request, "--device-link -fgpu-rdc");
+    bool device = joins_device_code(request);
     int status = device ? ada_toolchain_add_mcc(command) : 0;
     if (!device) {
         ada_toolchain_add_host(request, command);
@@ -61,9 +75,13 @@ static int add_linker(const ada_request *request, ada_words *command) {
     ADA_EACH_FLAG(flag, request) {
         if ((flag->kind == ADA_FLAG_COMMON || (flag->kind == ADA_FLAG_DEVICE && device)) &&
             !ada_flag_is_about_output(flag) &&
-            !ada_word_in(flag->text, "-I -D -U -MT -MQ -isystem -iquote -idirafter -include")) {
-            ada_flag_add(flag, command);
+            !ada_word_in(flag->text,
+                         "-I -D -U -MT -MQ -isystem -iquote -idirafter -include -fgpu-rdc")) {
+            (device ? ada_flag_add_for_mcc : ada_flag_add)(flag, command);
         }
+    }
+    if (device) {
+        ada_words_add(command, "-rdc=true");
     }
     if (ada_request_has(request, "--device-link")) {
         ada_words_add(command, "-dlink");
@@ -71,15 +89,47 @@ static int add_linker(const ada_request *request, ada_words *command) {
     return status || !device ? status : ada_toolchain_add_targets(request, command);
 }
 
+static void add_library_folder(ada_words *command, const char *folder) {
+    ada_words_format(command, "-L%s", folder);
+    ada_words_split(command, "-Xlinker -rpath -Xlinker", " ");
+    ada_words_add(command, folder);
+}
+
+/* CMake learns the toolkit from nvcc -v. It wants the text of LIBRARIES again in the link command.
+ */
+static void add_toolkit(const ada_request *request, ada_words *command) {
+    const char *home = ada_toolkit_home();
+    const char *option = home ? ada_words_format(command, "-L%s/lib64", home) : NULL;
+    if (option && ada_request_has(request, "--verbose")) {
+        ada_words one = {0};
+        ada_words_add(&one, option);
+        ada_toolchain_show("LIBRARIES=", &one);
+        ada_words_free(&one);
+    }
+}
+
+static void add_torch_musa(const ada_request *request, ada_words *command) {
+    ada_words options = {0};
+    if (ada_torch_is_linked(request)) {
+        ada_torch_options(request, &options);
+    }
+    ADA_EACH_WORD(option, &options) {
+        if (ada_after(*option, "-L")) {
+            add_library_folder(command, ada_after(*option, "-L"));
+        } else if (ada_after(*option, "-l")) {
+            ada_words_add(command, *option);
+        }
+    }
+    ada_words_free(&options);
+}
+
 /* nvcc links the runtime unasked, and statically: a program needs no search path to start. */
 static void add_runtime(const ada_request *request, ada_words *pool, ada_words *command) {
     const char *folder = ada_musa_libraries(pool);
     if (folder) {
-        ada_words_format(command, "-L%s", folder);
-        ada_words_split(command, "-Xlinker -rpath -Xlinker", " ");
-        ada_words_add(command, folder);
+        add_library_folder(command, folder);
     }
-    if (!request->host_dialect) {
+    if (!request->host_dialect && !ada_request_has(request, "-r")) {
         /* -ccbin may name a C compiler. */
         ada_words_split(command, "-lmusart -lstdc++ -lm", " ");
     }
@@ -89,7 +139,11 @@ static int make_binary(const ada_build *self, ada_shadow *shadow, const char *ou
                        ada_words *command, ada_words *files) {
     const ada_request *request = &self->request;
     int status = add_linker(request, command);
+    add_toolkit(request, command);
     status = status ? status : add_inputs(self, shadow, false, command, files);
+    if (!ada_request_has(request, "--device-link")) {
+        add_torch_musa(request, command);
+    }
     add_runtime(request, &shadow->pool, command);
     bool incremental =
         ada_request_has(request, "--torchada-incremental") && !ada_request_has(request, "--dryrun");
@@ -97,10 +151,12 @@ static int make_binary(const ada_build *self, ada_shadow *shadow, const char *ou
     if (status || (incremental && ada_stamp_holds(output, key))) {
         return status;
     }
-    status = ada_step_make(self, shadow, command, output);
-    return status || !incremental
-               ? status
-               : ada_step_check_write(ada_stamp_write(output, key, files, &(ada_words){0}), output);
+    const char *draft = ada_output_draft(request, shadow, output);
+    ada_flag_add(&(ada_flag){ADA_FLAG_COMMON, "-o", draft}, command);
+    status = ada_toolchain_run(request, shadow, command, (ada_process_options){0});
+    status = status ? status : ada_output_finish(draft, output);
+    return status || !incremental ? status
+                                  : ada_output_check(ada_stamp_write(output, key, files), output);
 }
 
 int ada_step_link(const ada_build *self) {
@@ -113,10 +169,11 @@ int ada_step_link(const ada_build *self) {
     bool compiles = false;
     const ada_flag *flag;
     ADA_EACH_FLAG(flag, request) {
-        compiles = compiles || (flag->kind == ADA_FLAG_INPUT && ada_is_source(self, flag->text));
+        compiles = compiles || (flag->kind == ADA_FLAG_INPUT &&
+                                ada_request_is_source(&self->request, flag->text));
     }
     if (!compiles) {
-        ada_request_report_dropped(request);
+        ada_request_report_dropped(request, joins_device_code(request));
     }
     ada_shadow shadow;
     int status = ada_shadow_open(&shadow, "", output);

@@ -1,34 +1,35 @@
 #include "driver/request.h"
 
+#include "base/text.h"
+#include "driver/gcc_only.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 static const char stops[] = "-c -S -E -M -MM -fsyntax-only";
 
-static int read_request(ada_request *self, const ada_flag *flag) {
-    const char *rules = ada_after(flag->text, "--torchada-rules=");
-    if (rules) {
-        ada_words_add(&self->rules, rules);
-    } else if (ada_after(flag->text, "--torchada-") &&
-               !ada_word_in(flag->text, "--torchada-incremental --torchada-target --torchada-names "
-                                        "--torchada-verbose")) {
-        return ada_error(ADA_EXIT_USAGE, "usage", "unknown option '%s'; see 'torchada nvcc --help'",
-                         flag->text);
-    }
-    return 0;
-}
-
-static int read_flag(ada_request *self, const ada_flag *flag) {
+static int check_flag(ada_request *self, const ada_flag *flag) {
     const char *text = flag->text;
     if (flag->kind == ADA_FLAG_REFUSED) {
         return ada_error(ADA_EXIT_USAGE, "bad-option", "'%s' %s", text, flag->value);
     }
-    if (flag->kind == ADA_FLAG_DRIVER) {
-        return read_request(self, flag);
-    }
-    if (flag->kind != ADA_FLAG_COMMON) {
+    if (flag->kind != ADA_FLAG_DRIVER || !ada_after(text, "--torchada-")) {
         return 0;
     }
+    const char *rules = ada_after(text, "--torchada-rules=");
+    if (rules) {
+        ada_words_add(&self->rules, rules);
+    } else if (!ada_word_in(ada_after(text, "--torchada-"),
+                            "incremental target names verbose quiet complete")) {
+        return ada_error(ADA_EXIT_USAGE, "usage", "unknown option '%s'; see 'torchada nvcc --help'",
+                         text);
+    }
+    return 0;
+}
+
+static void read_flag(ada_request *self, const ada_flag *flag) {
+    const char *text = flag->text;
+    const char *charset = ada_after(text, "-finput-charset=");
     if (ada_word_in(text, stops)) {
         self->stop = self->stop && ada_word_in(text, "-c") ? self->stop : text;
     }
@@ -36,7 +37,17 @@ static int read_flag(ada_request *self, const ada_flag *flag) {
     self->language = ada_word_in(text, "-x") ? flag->value : self->language;
     self->depfile = ada_word_in(text, "-MF") ? flag->value : self->depfile;
     self->depfile_kind = ada_word_in(text, "-MD -MMD") ? text : self->depfile_kind;
-    return 0;
+    self->charset = charset ? charset : self->charset;
+}
+
+void ada_request_take(ada_request *self, ada_flags *flags) {
+    self->flags = flags;
+    const ada_flag *flag;
+    for (size_t i = 0; flags && (flag = ada_flags_at(flags, i)); i++) {
+        if (flag->kind == ADA_FLAG_COMMON) {
+            read_flag(self, flag);
+        }
+    }
 }
 
 static void add_variable(ada_words *words, const char *name, const char *separators) {
@@ -59,8 +70,9 @@ int ada_request_read(ada_request *self, char *const *arguments) {
         add_variable(&all, "NVCC_APPEND_FLAGS", " ");
     }
     if (!all.list.failed) {
-        self->flags = ada_flags_translate((const char *const *)ada_words_array(&all),
-                                          self->host_dialect ? ADA_DIALECT_HOST : ADA_DIALECT_NVCC);
+        ada_request_take(
+            self, ada_flags_translate((const char *const *)ada_words_array(&all),
+                                      self->host_dialect ? ADA_DIALECT_HOST : ADA_DIALECT_NVCC));
     }
     ada_words_free(&all);
     if (!self->flags) {
@@ -69,7 +81,7 @@ int ada_request_read(ada_request *self, char *const *arguments) {
     int status = 0;
     const ada_flag *flag;
     ADA_EACH_FLAG(flag, self) {
-        status = status ? status : read_flag(self, flag);
+        status = status ? status : check_flag(self, flag);
     }
     return status;
 }
@@ -99,15 +111,35 @@ bool ada_request_has_prefix(const ada_request *self, const char *prefix) {
     return has(self, prefix, false);
 }
 
-void ada_request_report_dropped(const ada_request *self) {
+const char *ada_request_value(const ada_request *self, const char *option) {
+    const char *value = NULL;
+    const ada_flag *flag;
+    ADA_EACH_FLAG(flag, self) {
+        value =
+            flag->kind == ADA_FLAG_DRIVER && ada_word_in(flag->text, option) ? flag->value : value;
+    }
+    return value;
+}
+
+bool ada_is_device_source(const char *path) {
+    return ada_suffix_in(path, "cu cuh mu muh");
+}
+
+bool ada_request_is_source(const ada_request *self, const char *path) {
+    return ada_is_device_source(path) || ada_suffix_in(path, "c cc cpp cxx c++ s") ||
+           ((self->language || self->stop) && !ada_suffix_in(path, "o a so"));
+}
+
+void ada_request_report_dropped(const ada_request *self, bool for_mcc) {
     ada_buffer list = {0};
     const ada_flag *flag;
     ADA_EACH_FLAG(flag, self) {
-        if (flag->kind == ADA_FLAG_DROPPED) {
+        if (flag->kind == ADA_FLAG_DROPPED ||
+            (for_mcc && flag->kind == ADA_FLAG_COMMON && ada_is_gcc_only(flag->text))) {
             ada_buffer_format(&list, "%s'%s'", list.length ? ", " : "", flag->text);
         }
     }
-    if (list.length) {
+    if (list.length && !ada_request_has(self, "-w --torchada-quiet")) {
         ada_say(ADA_NOTE, "dropped-option", "dropped, as mcc has no use for it: %s", list.data);
     }
     ada_buffer_free(&list);
@@ -115,6 +147,19 @@ void ada_request_report_dropped(const ada_request *self) {
 
 bool ada_flag_is_about_output(const ada_flag *flag) {
     return ada_word_in(flag->text, stops) || ada_word_in(flag->text, "-o -x -MF -MD -MMD -MP");
+}
+
+bool ada_flag_is_forced_include(const ada_flag *flag) {
+    return flag->kind == ADA_FLAG_COMMON && ada_word_in(flag->text, "-include -imacros");
+}
+
+void ada_flag_add_for_mcc(const ada_flag *flag, ada_words *command) {
+    /* clang 14 knows C++23 by its earlier name. */
+    if (ada_word_in(flag->text, "-std=c++23 -std=gnu++23")) {
+        ada_words_format(command, "%.*s2b", (int)(strlen(flag->text) - strlen("23")), flag->text);
+    } else if (!ada_is_gcc_only(flag->text)) {
+        ada_flag_add(flag, command);
+    }
 }
 
 void ada_flag_add(const ada_flag *flag, ada_words *command) {

@@ -99,6 +99,7 @@ void ada_shadow_close(ada_shadow *self, bool keep) {
     }
     close(self->lock);
     tdestroy(self->folders, leave_to_pool);
+    ada_words_free(&self->made);
     ada_words_free(&self->pool);
 }
 
@@ -150,8 +151,10 @@ static const char *mirror_entry(ada_shadow *self, const char *path, bool folder)
         return NULL;
     }
     if (!S_ISLNK(info.st_mode)) {
-        bool made = !folder || mkdir(ada_shadow_path(self, path), 0700) == 0 || errno == EEXIST;
-        return made ? path : NULL;
+        if (folder && mkdir(ada_shadow_path(self, path), 0700) == 0) {
+            return ada_words_add(&self->made, path);
+        }
+        return !folder || errno == EEXIST ? path : NULL;
     }
     const char *real = realpath(path, target) ? mirror(self, target, folder) : NULL;
     bool made = real && (symlink(ada_words_format(&self->pool, "%s%s", self->root, real),
@@ -183,7 +186,7 @@ static const char *mirror(ada_shadow *self, const char *path, bool folder) {
             tsearch(entry, &self->folders, compare);
         }
     }
-    if (self->pool.list.failed) {
+    if (self->pool.list.failed || self->made.list.failed) {
         errno = ENOMEM;
         return NULL;
     }
@@ -196,4 +199,39 @@ const char *ada_shadow_mirror_folder(ada_shadow *self, const char *path) {
 
 const char *ada_shadow_mirror_file(ada_shadow *self, const char *path) {
     return mirror(self, absolute(self, path), false);
+}
+
+/* A folder that cannot be listed stays as it is. */
+static bool complete(ada_shadow *self, const char *folder) {
+    DIR *listing = opendir(folder);
+    if (!listing) {
+        return true;
+    }
+    int copy = open(ada_shadow_path(self, folder), O_PATH | O_DIRECTORY | O_CLOEXEC);
+    bool done = copy >= 0;
+    char target[PATH_MAX];
+    for (const struct dirent *entry; done && (entry = readdir(listing));) {
+        /* A precompiled header would stand in for the ported one. */
+        done = ada_suffix_in(entry->d_name, "gch pch") ||
+               ada_path_join(target, folder, entry->d_name) != ADA_OK ||
+               symlinkat(target, copy, entry->d_name) == 0 || errno == EEXIST;
+    }
+    ada_close_quietly(copy);
+    closedir(listing);
+    return done;
+}
+
+bool ada_shadow_complete(ada_shadow *self) {
+    bool done = complete(self, "/");
+    ADA_EACH_WORD(folder, &self->made) {
+        done = done && complete(self, *folder);
+    }
+    return done;
+}
+
+void ada_shadow_empty(ada_shadow *self) {
+    clear(self->root);
+    tdestroy(self->folders, leave_to_pool);
+    ada_words_free(&self->made);
+    self->folders = NULL;
 }

@@ -17,7 +17,8 @@ typedef struct {
     char current[PATH_MAX]; /* the working folder */
     int lock;
     bool swept;
-    void *folders; /* a search tree: each mirrored path, a NUL, and where it really leads */
+    void *folders;  /* a search tree: each mirrored path, a NUL, and where it really leads */
+    ada_words made; /* the originals of the folders in it, without links */
     ada_words pool;
 } ada_shadow;
 
@@ -39,6 +40,13 @@ const char *ada_shadow_path(ada_shadow *self, const char *path);
 /* Makes the way to an existing folder or file, and returns its path without links. */
 const char *ada_shadow_mirror_folder(ada_shadow *self, const char *path);
 const char *ada_shadow_mirror_file(ada_shadow *self, const char *path);
+
+/* Puts a link to the original in the place of each entry that a mirrored folder still lacks, so
+ * that any path leads somewhere inside exactly when it does outside. Mirror nothing after it. */
+bool ada_shadow_complete(ada_shadow *self);
+
+/* Removes all that is in it. */
+void ada_shadow_empty(ada_shadow *self);
 
 /* A name for a temporary file that no other process uses, not even a compiler that outlived a
  * killed build. */

@@ -6,15 +6,20 @@
 #include "driver/publish.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 
-static uint64_t hash_file(uint64_t hash, const char *path) {
+static uint64_t hash_entry(uint64_t hash, int folder, const char *name) {
     struct stat info;
-    if (stat(path, &info) != 0) {
+    if (fstatat(folder, name, &info, 0) != 0) {
         return ada_hash(hash, "", 1);
     }
     const int64_t facts[] = {info.st_size, info.st_mtim.tv_sec, info.st_mtim.tv_nsec};
     return ada_hash(hash, facts, sizeof facts);
+}
+
+static uint64_t hash_file(uint64_t hash, const char *path) {
+    return hash_entry(hash, AT_FDCWD, path);
 }
 
 uint64_t ada_stamp_hash_command(uint64_t hash, const ada_words *command) {
@@ -31,45 +36,34 @@ uint64_t ada_stamp_hash_command(uint64_t hash, const ada_words *command) {
     return hash;
 }
 
-/* A stamp is this, then the own files and the installed ones, each with a NUL after it. */
+/* A stamp is this, then the inputs, each with a NUL after it. */
 typedef struct {
-    uint64_t key, own_count, digest;
+    uint64_t key, digest;
 } stamp_head;
 
-enum { SAMPLE_STEP = 32 };
-
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares `path`
-#define EACH_INPUT(path, stamp)                                 \
-    for (const char *path = (stamp)->data + sizeof(stamp_head); \
-         path < (stamp)->data + (stamp)->length; path += strlen(path) + 1)
-// NOLINTEND(bugprone-macro-parentheses)
-
-static uint64_t digest(const char *output, uint64_t own_count, const ada_buffer *stamp) {
+/* Headers come by the thousand, in runs from one folder, and finding that is most of the work. */
+static uint64_t digest(const char *output, const ada_buffer *stamp) {
     uint64_t hash = hash_file(ADA_HASH_START, output);
-    uint64_t index = 0;
-    EACH_INPUT(path, stamp) {
-        if (index < own_count || (index - own_count) % SAMPLE_STEP == 0) {
-            hash = hash_file(hash, path);
+    char folder[PATH_MAX] = "";
+    size_t folder_length = 0;
+    int opened = -1;
+    const char *end = stamp->data + stamp->length;
+    for (const char *path = stamp->data + sizeof(stamp_head); path < end;
+         path += strlen(path) + 1) {
+        const char *name = ada_base_name(path);
+        size_t length = (size_t)(name - path);
+        if (length != folder_length || memcmp(path, folder, length) != 0) {
+            ada_close_quietly(opened);
+            opened = -1;
+            folder_length = length < PATH_MAX ? length : 0;
+            *(char *)mempcpy(folder, path, folder_length) = '\0';
+        } else if (opened < 0) {
+            opened = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
         }
-        index++;
+        hash = opened < 0 ? hash_file(hash, path) : hash_entry(hash, opened, name);
     }
+    ada_close_quietly(opened);
     return hash;
-}
-
-static bool is_after(struct timespec a, struct timespec b) {
-    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
-}
-
-static bool outlasts_installed(const char *output, uint64_t own_count, const ada_buffer *stamp) {
-    struct stat made;
-    struct stat info;
-    uint64_t index = 0;
-    bool outlasts = stat(output, &made) == 0;
-    EACH_INPUT(path, stamp) {
-        outlasts = outlasts && (index++ < own_count ||
-                                (stat(path, &info) == 0 && !is_after(info.st_mtim, made.st_mtim)));
-    }
-    return outlasts;
 }
 
 static bool stamp_path(char path[PATH_MAX], const char *output) {
@@ -85,33 +79,26 @@ bool ada_stamp_holds(const char *output, uint64_t key) {
                  stamp.length >= sizeof head;
     if (holds) {
         memcpy(&head, stamp.data, sizeof head);
-        holds = head.key == key && head.digest == digest(output, head.own_count, &stamp) &&
-                outlasts_installed(output, head.own_count, &stamp);
+        holds = head.key == key && head.digest == digest(output, &stamp);
     }
     ada_buffer_free(&stamp);
     return holds;
 }
 
-static void add_paths(ada_buffer *stamp, const ada_words *paths) {
-    ADA_EACH_WORD(path, paths) {
-        ada_buffer_add(stamp, *path, strlen(*path) + 1);
-    }
-    stamp->failed |= paths->list.failed;
-}
-
-ada_status ada_stamp_write(const char *output, uint64_t key, const ada_words *own,
-                           const ada_words *installed) {
+ada_status ada_stamp_write(const char *output, uint64_t key, const ada_words *inputs) {
     char path[PATH_MAX];
     if (!stamp_path(path, output)) {
         return ADA_SYSTEM;
     }
     ada_buffer stamp = {0};
-    stamp_head head = {.key = key, .own_count = ada_words_count(own)};
+    stamp_head head = {.key = key};
     ada_buffer_add(&stamp, &head, sizeof head);
-    add_paths(&stamp, own);
-    add_paths(&stamp, installed);
+    ADA_EACH_WORD(input, inputs) {
+        ada_buffer_add(&stamp, *input, strlen(*input) + 1);
+    }
+    stamp.failed |= inputs->list.failed;
     if (!stamp.failed) {
-        head.digest = digest(output, head.own_count, &stamp);
+        head.digest = digest(output, &stamp);
         memcpy(stamp.data, &head, sizeof head);
     }
     return ada_publish_text(path, &stamp);

@@ -1,14 +1,12 @@
 #include "driver/toolchain.h"
 
 #include "base/file.h"
-#include "base/process.h"
+#include "driver/targets.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { PROBE_SECONDS = 5 };
 
 static const char *variable(const char *name) {
     const char *value = getenv(name);
@@ -45,6 +43,12 @@ const char *ada_musa_libraries(ada_words *pool) {
     return ada_is_folder(wide) ? wide : ada_words_format(pool, "%s/lib", home);
 }
 
+const char *ada_toolkit_home(void) {
+    static char home[PATH_MAX];
+    return ada_process_folder(2, home) && ada_folder_has(home, "nvvm/libdevice/README") ? home
+                                                                                        : NULL;
+}
+
 int ada_toolchain_add_mcc(ada_words *command) {
     const char *chosen = variable("PYTORCH_MCC");
     const char *home = ada_musa_home();
@@ -62,11 +66,7 @@ int ada_toolchain_add_mcc(ada_words *command) {
 }
 
 void ada_toolchain_add_host(const ada_request *request, ada_words *command) {
-    const char *named = NULL;
-    const ada_flag *flag;
-    ADA_EACH_FLAG(flag, request) {
-        named = ada_word_in(flag->text, "--compiler-bindir") ? flag->value : named;
-    }
+    const char *named = ada_request_value(request, "--compiler-bindir");
     if (named) {
         ada_words_format(command, "%s%s", named, ada_is_folder(named) ? "/g++" : "");
     } else if (request->host && *request->host) {
@@ -76,71 +76,16 @@ void ada_toolchain_add_host(const ada_request *request, ada_words *command) {
     }
 }
 
-static void add_target(ada_words *targets, const char *name) {
-    if (!ada_words_have(targets, name)) {
-        ada_words_add(targets, name);
+int ada_toolchain_targets(ada_words *names) {
+    ada_targets targets = {0};
+    bool chosen = ada_targets_choose(&targets, ada_musa_home());
+    if (targets.remark.length) {
+        ada_say(chosen ? ADA_NOTE : ADA_ERROR, chosen ? "default-target" : "bad-target", "%s",
+                targets.remark.data);
     }
-}
-
-/* Takes mp_31, 31 and 3.1. Any two digits will do, so that a new card needs no new torchada. */
-static int read_targets(const char *name, ada_words *targets) {
-    ada_words words = {0};
-    int status = 0;
-    ada_words_split(&words, variable(name), ";, ");
-    ADA_EACH_WORD(word, &words) {
-        const char *number = ada_after(*word, "mp_") ? ada_after(*word, "mp_") : *word;
-        char target[] = "mp_00";
-        char extra = 0;
-        if (sscanf(number, "%1[0-9]%1[0-9]%c", target + 3, target + 4, &extra) == 2 ||
-            sscanf(number, "%1[0-9].%1[0-9]%c", target + 3, target + 4, &extra) == 2) {
-            add_target(targets, target);
-        } else {
-            status =
-                ada_error(ADA_EXIT_USAGE, "bad-target",
-                          "%s holds '%s', which is no target such as mp_31 or 31", name, *word);
-        }
-    }
-    ada_words_free(&words);
-    return status;
-}
-
-void ada_toolchain_ask_cards(ada_words *targets) {
-    static const char label[] = "compute capability:";
-    ada_words command = {0};
-    ada_buffer answer = {0};
-    const char *home = ada_musa_home();
-    if (home && access(ada_words_format(&command, "%s/bin/musaInfo", home), X_OK) != 0) {
-        ada_words_free(&command);
-        command = (ada_words){0};
-    }
-    if (!ada_words_count(&command)) {
-        ada_words_add(&command, "musaInfo");
-    }
-    ada_process_run(&command, (ada_process_options){
-                                  .output = &answer, .silent = true, .seconds = PROBE_SECONDS});
-    for (const char *at = answer.length ? answer.data : ""; (at = strstr(at, label)); at++) {
-        char target[] = "mp_00";
-        if (sscanf(at + strlen(label), " %1[0-9].%1[0-9]", target + 3, target + 4) == 2) {
-            add_target(targets, target);
-        }
-    }
-    ada_buffer_free(&answer);
-    ada_words_free(&command);
-}
-
-int ada_toolchain_targets(ada_words *targets) {
-    const char *name = variable("MTGPU_TARGET") ? "MTGPU_TARGET" : "TORCH_MUSA_ARCH_LIST";
-    int status = variable(name) ? read_targets(name, targets) : 0;
-    if (!status && !ada_words_count(targets)) {
-        ada_toolchain_ask_cards(targets);
-    }
-    if (!status && !ada_words_count(targets)) {
-        fprintf(stderr,
-                "torchada: note: no card was found, so this is built for %s; MTGPU_TARGET "
-                "chooses another [default-target]\n",
-                ada_words_add(targets, "mp_31"));
-    }
-    return status;
+    ada_words_extend(names, &targets.names);
+    ada_targets_free(&targets);
+    return chosen ? 0 : ADA_EXIT_USAGE;
 }
 
 int ada_toolchain_add_targets(const ada_request *request, ada_words *command) {
@@ -157,12 +102,11 @@ int ada_toolchain_add_targets(const ada_request *request, ada_words *command) {
     return status;
 }
 
-/* Quoted so that it can be pasted into a shell. */
-static void show(const ada_words *command) {
+void ada_toolchain_show(const char *label, const ada_words *command) {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-_=.,/:@%";
     ada_buffer line = {0};
-    ada_buffer_add_text(&line, "#$");
+    ada_buffer_format(&line, "#$%s%s", *label ? " " : "", label);
     ADA_EACH_WORD(word, command) {
         bool quoted = !**word || strspn(*word, plain) != strlen(*word);
         ada_buffer_add_text(&line, quoted ? " '" : " ");
@@ -179,13 +123,14 @@ static void sweep(void *shadow) {
     ada_shadow_sweep(shadow);
 }
 
-int ada_toolchain_run(const ada_request *request, ada_shadow *shadow, const ada_words *command) {
+int ada_toolchain_run(const ada_request *request, ada_shadow *shadow, const ada_words *command,
+                      ada_process_options options) {
     int status = ada_check_memory(false);
     if (!status && ada_request_has(request, "--verbose --torchada-verbose --dryrun")) {
-        show(command);
+        ada_toolchain_show("", command);
     }
-    return status || ada_request_has(request, "--dryrun")
-               ? status
-               : ada_process_run(command,
-                                 (ada_process_options){.meanwhile = sweep, .context = shadow});
+    options.meanwhile = sweep;
+    options.context = shadow;
+    return status || ada_request_has(request, "--dryrun") ? status
+                                                          : ada_process_run(command, options);
 }

@@ -2,6 +2,7 @@
 #ifndef ADA_DRIVER_TOOLCHAIN_H
 #define ADA_DRIVER_TOOLCHAIN_H
 
+#include "base/process.h"
 #include "driver/request.h"
 #include "driver/shadow.h"
 
@@ -12,20 +13,23 @@ const char *ada_musa_home(void);
 /* The SDK's folder of libraries, in `pool`; or NULL. */
 const char *ada_musa_libraries(ada_words *pool);
 
+/* The toolkit that this program is the nvcc of, or NULL. The text is static. */
+const char *ada_toolkit_home(void);
+
 int ada_toolchain_add_mcc(ada_words *command);
 void ada_toolchain_add_host(const ada_request *request, ada_words *command);
 
-/* Adds each target, such as "mp_31": from MTGPU_TARGET, else TORCH_MUSA_ARCH_LIST, else the card.
- */
-int ada_toolchain_targets(ada_words *targets);
-
-/* Adds the target of each kind of card that musaInfo lists. */
-void ada_toolchain_ask_cards(ada_words *targets);
+/* Adds the name of each target; see targets.h. */
+int ada_toolchain_targets(ada_words *names);
 
 /* Adds an --offload-arch for each of them, unless the command line names a target. */
 int ada_toolchain_add_targets(const ada_request *request, ada_words *command);
 
+/* Prints a line as nvcc -v does, quoted so that it can be pasted into a shell. */
+void ada_toolchain_show(const char *label, const ada_words *command);
+
 /* Runs a command, after showing it under --verbose. Under --dryrun it is only shown. */
-int ada_toolchain_run(const ada_request *request, ada_shadow *shadow, const ada_words *command);
+int ada_toolchain_run(const ada_request *request, ada_shadow *shadow, const ada_words *command,
+                      ada_process_options options);
 
 #endif

@@ -1,37 +1,57 @@
-/* Ports a source, and the project's headers that it reaches, into a shadow tree.
+/* Ports a source, and the project's headers that it names, in memory.
  *
- * Includes are followed whatever #if they stand under, and are looked for as the compiler will. */
+ * Includes are followed whatever #if they stand under. That is a head start, and no more: the
+ * compiler does its own search in the tree of stage.h, and what else it read is added here. */
 #ifndef ADA_DRIVER_UNIT_H
 #define ADA_DRIVER_UNIT_H
 
-#include "driver/request.h"
-#include "driver/shadow.h"
+#include "driver/search.h"
+#include "port/porter.h"
 #include "tree/exclude.h"
+#include <sys/stat.h>
 
+typedef struct {
+    const char *path; /* as the compiler spells it */
+    const char *real; /* without links */
+    bool first;       /* no earlier file has the same `real` */
+    struct stat info;
+    ada_buffer source;
+    ada_result *ported;
+} ada_unit_file;
+
+/* Set the first five, and zero the rest. */
 typedef struct {
     const ada_porter *porter;
     const ada_excludes *excludes;
-    ada_shadow *shadow;
-    ada_buffer folders; /* the search path */
-    ada_words files;    /* as the compiler spells them; those from `done` on wait their turn */
+    const ada_search *search;
+    const char *charset; /* of the sources, if they are to be turned into UTF-8 */
+    ada_port_mode mode;
+
+    ada_buffer files; /* those from `done` on wait their turn */
     size_t done;
+    ada_words routes;   /* each folder through which a file was reached, as it was spelled */
+    ada_words unfound;  /* the headers that no folder of the search has */
+    unsigned uses;      /* of all files */
+    const char *failed; /* the file that could not be read */
+    ada_pastes pastes;
     void *seen;
     ada_words pool;
-    ada_words computing;  /* the files that have an #include MACRO */
-    ada_buffer findings;  /* the porter's, as lines to print */
-    uint64_t fingerprint; /* of all that was written */
 } ada_unit;
 
-/* Those that return an int print their own errors, and return an exit status. */
+/* Adds a file that waits for ada_unit_port. Returns whether the path is new. */
+bool ada_unit_add(ada_unit *self, const char *path);
 
-/* Ports `source`, and adds the request's options for compiling it to `command`, with the project's
- * folders and files replaced by their shadows. */
-int ada_unit_port(ada_unit *self, const ada_request *request, const char *source, bool device,
-                  ada_words *command);
+/* The same for the files of -include and -imacros. */
+void ada_unit_add_all_forced(ada_unit *self, const ada_request *request);
 
-/* Ports the project's headers among `paths`, which the preprocessor read outside the shadow or
- * did not find. Sets `*grew` if there were any. */
-int ada_unit_discover(ada_unit *self, const ada_words *paths, bool *grew);
+/* Holds if the file of an -include is the project's, and is found without a search. */
+bool ada_unit_is_own_forced(const char *name);
+
+/* Ports those that wait, and those that they name. Prints nothing. */
+ada_status ada_unit_port(ada_unit *self);
+
+/* NULL past the last. */
+const ada_unit_file *ada_unit_at(const ada_unit *self, size_t index);
 
 void ada_unit_free(ada_unit *self);
 

@@ -7,15 +7,20 @@
 #include <stdlib.h>
 
 /* CUDA 12.1 and these capabilities make very common machines. 8.9 has bf16 and fp8, as mp_31 does,
- * and unlike 9.0 it selects none of Hopper's PTX. A card gets the first row that it reaches. */
+ * and unlike 9.0 it selects none of Hopper's PTX. A card gets the first row that it reaches, or
+ * else the last. */
 static const struct {
     int arch;
     ada_identity identity;
-} poses[] = {
+} poses[ADA_POSE_COUNT] = {
     {31, {.cuda = {12, 1}, .capability = {8, 9}, .cudnn = 8902}},
     {22, {.cuda = {12, 1}, .capability = {8, 0}, .cudnn = 8902}},
-    {0, {.cuda = {12, 1}, .capability = {7, 0}, .cudnn = 8902}},
+    {21, {.cuda = {12, 1}, .capability = {7, 0}, .cudnn = 8902}},
 };
+
+ada_number ada_identity_first_card(size_t row) {
+    return (ada_number){poses[row].arch / 10, poses[row].arch % 10};
+}
 
 /* Leaves `number` alone if the variable's value is unset or empty. */
 static bool override(const char *value, ada_number *number) {

@@ -2,6 +2,8 @@
 #ifndef ADA_IDENTITY_H
 #define ADA_IDENTITY_H
 
+#include <stddef.h>
+
 typedef struct {
     int major, minor;
 } ada_number;
@@ -16,5 +18,9 @@ typedef struct {
  * override the table. Returns NULL; or a static sentence that says which of them is malformed, with
  * the table's own answer in `identity`. */
 const char *ada_identity_of(ada_number card, ada_identity *identity);
+
+/* The table has a row for each generation of cards, the newest first. This is its oldest card. */
+enum { ADA_POSE_COUNT = 3 };
+ada_number ada_identity_first_card(size_t row);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "driver/targets.h"
 #include "driver/toolchain.h"
 
 #include <dlfcn.h>
@@ -182,7 +183,7 @@ bool ada_monitor_text(const ada_monitor *self, unsigned card, ada_monitor_label 
 bool ada_monitor_capability(ada_monitor *self, ada_number *capability) {
     if (!self->arch) {
         ada_words targets = {0};
-        ada_toolchain_ask_cards(&targets);
+        ada_targets_ask_cards(&targets, ada_musa_home());
         bool alike = ada_words_count(&targets) == 1;
         self->arch =
             alike ? (int)strtol(ada_after(*ada_words_array(&targets), "mp_"), NULL, 10) : -1;

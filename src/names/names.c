@@ -4,15 +4,26 @@
 #include "base/text.h"
 #include "torchada.h"
 
-enum { NONE, TENSOR_MAP, CLUSTER, SMALL_FLOAT, DEPENDENT_LAUNCH, ARCHITECTURE, NVML, UNCOVERED };
+enum {
+    NONE,
+    TENSOR_MAP,
+    CLUSTER,
+    SMALL_FLOAT,
+    DEPENDENT_LAUNCH,
+    ARCHITECTURE,
+    NVML,
+    NVIDIA_CODE,
+    UNCOVERED
+};
 
 static const char *const reasons[] = {
     [TENSOR_MAP] = "has no MUSA counterpart: tensor maps (TMA) are NVIDIA hardware",
-    [CLUSTER] = "has no MUSA counterpart: thread block clusters are NVIDIA hardware",
-    [SMALL_FLOAT] = "has no MUSA counterpart: the 4-bit, 6-bit and E8M0 floats are NVIDIA's",
+    [CLUSTER] = "has no MUSA counterpart: set the cluster's size at the launch",
+    [SMALL_FLOAT] = "has no MUSA counterpart: the 6-bit and E8M0 floats are NVIDIA's",
     [DEPENDENT_LAUNCH] = "has no MUSA counterpart: kernels in a stream do not overlap",
     [ARCHITECTURE] = "has no MUSA counterpart: it describes one of NVIDIA's architectures",
     [NVML] = "has no MUSA counterpart: NVML manages NVIDIA's cards only",
+    [NVIDIA_CODE] = "has no MUSA counterpart: mtrtc gives its code through mtrtcGetFatBin",
     [UNCOVERED] = "belongs to an NVIDIA library that torchada has no names for",
 };
 

@@ -4,10 +4,8 @@
 
 #include <stdlib.h>
 
-/* What __CUDA_ARCH__ comes to in each build: the host's pass, then each card's. */
-static const int64_t architectures[] = {0, 700, 800, 900};
-
-enum { EVERY_BUILD = (1U << ADA_COUNT(architectures)) - 1, DEPTH_LIMIT = 64 };
+/* A source is built for the host, and for each generation of cards. */
+enum { BUILDS = 1 + ADA_POSE_COUNT, EVERY_BUILD = (1U << (unsigned)BUILDS) - 1, DEPTH_LIMIT = 64 };
 
 typedef struct {
     uint8_t outside; /* the builds that skip the whole #if */
@@ -25,7 +23,7 @@ typedef struct {
     ada_lexer lexer;
     ada_token token;
     int64_t architecture;
-    bool device_source;
+    const ada_conditions *conditions;
     int depth;
     bool by_architecture; /* the result may differ between builds */
     bool lost;            /* something was not understood */
@@ -62,12 +60,12 @@ static value macro_value(parser *self, ada_token word) {
         self->by_architecture = true;
         return (value){true, self->architecture};
     }
-    if (self->device_source && ada_token_in(word, "__MUSACC__ __CUDACC__")) {
+    if (self->conditions->device_source && ada_token_in(word, "__MUSACC__ __CUDACC__")) {
         return (value){true, 1};
     }
     const ada_name *name = ada_names_find(word.text, word.length);
     if (name && name->kind == ADA_NAME_VERSION) {
-        return (value){true, strtol(ada_name_musa(name), NULL, 10)};
+        return (value){true, ada_numbers_version(self->conditions->numbers, name)};
     }
     return (value){is_never_defined(word), 0};
 }
@@ -181,11 +179,11 @@ static value expression(parser *self, int lowest) {
 }
 
 /* Sorts the builds into those for which the condition surely holds, and surely fails. */
-static void evaluate(bool device_source, ada_token name, ada_lexer rest, uint8_t *holds,
-                     uint8_t *fails) {
-    for (size_t build = 0; build < ADA_COUNT(architectures); build++) {
-        parser self = {
-            .lexer = rest, .architecture = architectures[build], .device_source = device_source};
+static void evaluate(const ada_conditions *conditions, ada_token name, ada_lexer rest,
+                     uint8_t *holds, uint8_t *fails) {
+    for (size_t build = 0; build < BUILDS; build++) {
+        parser self = {.lexer = rest, .conditions = conditions};
+        self.architecture = build ? ada_numbers_arch(conditions->numbers, build - 1) : 0;
         self.token = ada_lexer_next(&self.lexer);
         value result;
         if (ada_token_in(name, "if elif")) {
@@ -223,7 +221,7 @@ void ada_conditions_begin(ada_conditions *self, ada_token name, ada_lexer rest) 
     self->closed = top->outside | top->settled;
     uint8_t fails = 0;
     if (!ada_token_in(name, "else")) {
-        evaluate(self->device_source, name, rest, &top->settled, &fails);
+        evaluate(self, name, rest, &top->settled, &fails);
     }
     self->entering = self->closed | fails;
 }
@@ -234,4 +232,8 @@ void ada_conditions_end(ada_conditions *self) {
 
 bool ada_conditions_closed(const ada_conditions *self) {
     return self->closed == EVERY_BUILD;
+}
+
+size_t ada_conditions_depth(const ada_conditions *self) {
+    return ADA_ITEM_COUNT(self->outer, level);
 }

@@ -5,9 +5,11 @@
 
 #include "base/buffer.h"
 #include "port/lexer.h"
+#include "port/numbers.h"
 
-/* A zeroed one is outside every #if. */
+/* One with only its numbers is outside every #if. */
 typedef struct {
+    const ada_numbers *numbers;
     ada_buffer outer;
     uint8_t closed; /* the builds that skip the present branch, a bit for each */
     uint8_t entering;
@@ -20,5 +22,8 @@ void ada_conditions_begin(ada_conditions *self, ada_token name, ada_lexer rest);
 void ada_conditions_end(ada_conditions *self);
 
 bool ada_conditions_closed(const ada_conditions *self);
+
+/* How many #if are open. */
+size_t ada_conditions_depth(const ada_conditions *self);
 
 #endif

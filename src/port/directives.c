@@ -1,10 +1,7 @@
-/* Preprocessor directives: includes above all. */
-#include "port/pass.h"
+#include "port/directives.h"
 
-ada_header_owner ada_directives_owner(const ada_pass *self, const char *name, bool angled) {
-    const ada_port_options *options = &self->options;
-    return options->resolve ? options->resolve(options->context, name, angled) : ADA_HEADER_FOREIGN;
-}
+#include "port/edit.h"
+#include "port/lookup.h"
 
 /* Adds what a header becomes to `ported`, if it changes. */
 static void port_header(ada_pass *self, const ada_include *include, const char *at,
@@ -17,10 +14,10 @@ static void port_header(ada_pass *self, const ada_include *include, const char *
         return;
     }
     const ada_name *name = ada_names_find_header(subject.text, subject.length);
-    if (!name || (name->library == ADA_LIB_CUTLASS && ada_words_has_own_cutlass(self))) {
+    if (!name || (name->library == ADA_LIB_CUTLASS && ada_lookup_has_own_cutlass(self))) {
         return;
     }
-    ada_header_owner owner = ada_directives_owner(self, include->name, include->angled);
+    ada_header_owner owner = ada_lookup_owner(self, include->name, include->angled);
     if (owner == ADA_HEADER_UNSURE) {
         ada_pass_report(self, ADA_FIND_AMBIGUOUS_INCLUDE, at, subject,
                         "stays: it is one of CUDA's headers, but the project has a file of that "
@@ -29,9 +26,10 @@ static void port_header(ada_pass *self, const ada_include *include, const char *
     if (owner != ADA_HEADER_FOREIGN) {
         return;
     }
+    self->result->uses |= ADA_USES_CUDA_HEADER;
     self->includes_libcudacxx |= ada_text_starts(subject.text, subject.length, "cuda/");
     if (!include->probe) {
-        ada_words_check(self, name, at, subject);
+        ada_lookup_check(self, name, at, subject);
     }
     if (name->kind == ADA_NAME_HEADER) {
         ada_buffer_format(ported, "%s%s", ada_name_musa(name), subject.text + name->length);
@@ -44,6 +42,8 @@ static void add_include(ada_pass *self, ada_token token, ada_include include) {
     ada_token name = ada_token_spelling(token, room);
     include.computed = token.kind == ADA_TOKEN_WORD;
     include.angled = *token.text == '<';
+    self->result->uses |= include.computed ? ADA_USES_COMPUTED : 0;
+    self->result->uses |= include.computed || include.next ? ADA_USES_HIDDEN_LOOKUP : 0;
     size_t fence = include.computed ? 0 : 1;
     /* One block holds the name, then the ported name if that differs. */
     ada_buffer names = {0};
@@ -59,6 +59,7 @@ static void add_include(ada_pass *self, ada_token token, ada_include include) {
     const char *slash = memchr(names.data, '/', names.length);
     if (slash && ada_text_in(names.data, (size_t)(slash - names.data), "torch ATen c10")) {
         self->includes_torch = true;
+        self->result->uses |= ADA_USES_TORCH;
     }
     if (!include.computed && !self->native) {
         port_header(self, &include, token.text, ported);
@@ -89,10 +90,42 @@ static void read_include(ada_pass *self, ada_lexer ahead, ada_include include) {
 }
 
 void ada_directives_probe(ada_pass *self, ada_token word) {
-    (void)word;
     ada_lexer ahead = self->lexer;
-    if (ahead.in_directive && ada_lexer_next(&ahead).punct == '(') {
-        read_include(self, ahead, (ada_include){.probe = true});
+    if (!ahead.in_directive || ada_pass_is_asked_about(self)) {
+        return;
+    }
+    /* In a macro, it searches from the file that uses the macro. */
+    self->result->uses |= self->in_define ? ADA_USES_HIDDEN_LOOKUP : 0;
+    if (ada_lexer_next(&ahead).punct == '(') {
+        read_include(
+            self, ahead,
+            (ada_include){.probe = true, .next = ada_token_in(word, "__has_include_next")});
+    }
+}
+
+/* Ports `<cuda_fp16.h>` where a macro may hand it on to #include or __has_include. */
+static void port_angled(ada_pass *self, ada_lexer ahead) {
+    ada_token header = ada_lexer_next_header(&ahead);
+    if (header.kind == ADA_TOKEN_STRING && *header.text == '<' &&
+        ada_names_find_header(header.text + 1, header.length - 2)) {
+        self->lexer = ahead;
+        add_include(self, header, (ada_include){.probe = true});
+    }
+}
+
+void ada_directives_punctuation(ada_pass *self, ada_token mark) {
+    ada_token before = ada_pass_back(self, 1);
+    if (mark.punct == '<' && self->in_define && self->recent->count == 3) {
+        ada_lexer from_mark = self->lexer;
+        from_mark.at = mark.text;
+        port_angled(self, from_mark);
+    } else if (mark.punct == '(' && self->in_condition && self->recent->count > 2 &&
+               before.kind == ADA_TOKEN_WORD && !ada_token_in(before, "defined and or not") &&
+               !ada_text_starts(before.text, before.length, "__has_") &&
+               ada_lexer_peek(self->lexer).kind != ADA_TOKEN_NUMBER) {
+        /* This macro, from wherever it comes, may be __has_include. */
+        self->result->uses |= ADA_USES_HIDDEN_LOOKUP;
+        port_angled(self, self->lexer);
     }
 }
 
@@ -141,6 +174,10 @@ void ada_directives_begin(ada_pass *self) {
     self->recent = &self->directive;
     self->recent->count = 0;
     ada_token name = ada_lexer_next(&self->lexer);
+    if (self->kept.length && ada_token_in(name, "else elif elifdef elifndef endif")) {
+        ada_lookup_leave_branch(self);
+    }
+    self->definition = self->lexer;
     ada_conditions_begin(&self->conditions, name, self->lexer);
     ada_pass_remember(self, name);
     self->in_define = ada_token_in(name, "define");

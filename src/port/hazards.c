@@ -1,5 +1,7 @@
-/* What the porter leaves as it is, but a person should look at. */
-#include "port/pass.h"
+#include "port/hazards.h"
+
+#include "names/libraries.h"
+#include "port/edit.h"
 
 #include <stdio.h>
 
@@ -8,10 +10,9 @@ static bool is_nvidia_library(ada_token text) {
     const char *slash = memrchr(text.text, '/', text.length);
     const char *base = slash ? slash + 1 : text.text;
     const char *suffix = memmem(base, (size_t)(ada_token_end(text) - base), ".so", 3);
-    return suffix && ada_text_in(base, (size_t)(suffix - base),
-                                 "libcuda libcudart libcublas libcublasLt libcurand libcufft "
-                                 "libcusparse libcusolver libcudnn libnccl libnvrtc libnvjpeg "
-                                 "libnvToolsExt libnvidia-ml libcupti libcufile");
+    const char *stem = base + strlen("lib");
+    return suffix && suffix > stem && ada_text_starts(base, (size_t)(suffix - base), "lib") &&
+           ada_libraries_find(stem, (size_t)(suffix - stem));
 }
 
 void ada_hazards_string(ada_pass *self, ada_token string) {
@@ -137,5 +138,71 @@ void ada_hazards_wmma(ada_pass *self, ada_token word) {
         ada_lexer_peek(self->lexer).punct == ADA_SCOPE) {
         report_once(self, &self->told_wmma, ADA_FIND_WMMA, word,
                     "drives NVIDIA's tensor cores; MUSA's shapes, types and layouts may differ");
+    }
+}
+
+void ada_hazards_properties(ada_pass *self, ada_token word) {
+    (void)word;
+    self->reads_properties = true;
+}
+
+void ada_hazards_capability(ada_pass *self, ada_token word) {
+    if (self->mode->numbers.arch == ADA_ARCH_FIXED && !ada_pass_is_being_defined(self)) {
+        ada_pass_report(
+            self, ADA_FIND_CAPABILITY, ada_pass_back(self, 0).text, word,
+            "is the card's own, such as 3 for mp_31, while __CUDA_ARCH__ is NVIDIA's, such as 900");
+    }
+}
+
+/* `properties.major`, unless it is only printed. */
+void ada_hazards_major(ada_pass *self, ada_token word) {
+    uint8_t member = ada_pass_back(self, 1).punct;
+    if (!self->reads_properties || (member != '.' && member != ADA_ARROW)) {
+        return;
+    }
+    ada_lexer ahead = self->lexer;
+    uint8_t after = ada_lexer_next(&ahead).punct;
+    uint8_t before = ada_pass_back(self, 3).punct;
+    bool streamed = after == '<' && ada_lexer_next(&ahead).punct == '<';
+    bool listed = (after == ',' || after == ')') && (before == ',' || before == '(');
+    if (!streamed && !listed) {
+        ada_hazards_capability(self, word);
+    }
+}
+
+/* Holds if the backslash at `at` is the second byte of a character of GBK, Big5 or Shift JIS. */
+static bool ends_character(const char *source, const char *at) {
+    size_t high = 0;
+    size_t continuing = 0; /* the bytes at the end that could go on with a character of UTF-8 */
+    for (; at - high > source && (unsigned char)*(at - high - 1) >= 0x80; high++) {
+        continuing += continuing == high && (unsigned char)*(at - high - 1) < 0xC0;
+    }
+    unsigned char lead = continuing < high ? (unsigned char)*(at - continuing - 1) : 0;
+    size_t announced = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : 1;
+    return high % 2 && !(lead && continuing == announced);
+}
+
+void ada_hazards_whole_source(ada_pass *self) {
+    const char *end = self->lexer.end;
+    const char *unclosed = self->lexer.unclosed;
+    if (unclosed) {
+        ada_pass_report(self, ADA_FIND_UNCLOSED, unclosed,
+                        (ada_token){.text = unclosed, .length = 2},
+                        "is never closed, so nothing after it was ported");
+    }
+    for (const char *at = self->source; (at = memchr(at, '\\', (size_t)(end - at))); at++) {
+        if (!ends_character(self->source, at)) {
+            continue;
+        }
+        const char *next = at + 1;
+        while (next < end && (*next == ' ' || *next == '\t')) {
+            next++;
+        }
+        if (next < end && (*next == '\n' || *next == '\r' || at[1] == '"')) {
+            ada_pass_report(
+                self, ADA_FIND_ENCODING, at, (ada_token){.text = at, .length = 1},
+                "is half of a character of GBK or the like, but compilers take it for a "
+                "backslash, which hides the line end or the quote after it");
+        }
     }
 }

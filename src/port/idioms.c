@@ -57,7 +57,68 @@ typedef struct {
          "p_[0] = a_; p_[1] = b_; p_[2] = c_; p_[3] = d_; }((volatile " type                      \
          " *)$0, $1, $2, $3, $4)"}
 
+/* Conversions. The 16-bit floats are done in integers, as the source may include no header for
+ * them. */
+#define ROUNDINGS(X, ...)                                                      \
+    X("rni", "rn", "rint", __VA_ARGS__), X("rzi", "rz", "trunc", __VA_ARGS__), \
+        X("rmi", "rd", "floor", __VA_ARGS__), X("rpi", "ru", "ceil", __VA_ARGS__)
+#define TO_INTEGER(mode, suffix, function, type, letter, name)                                   \
+    {"cvt." mode "{,.sat}." type ".f32", "=" letter " f", "$0 = __float2" name "_" suffix "$1"}, \
+        {"cvt." mode "{,.sat}." type ".f64", "=" letter " d",                                    \
+         "$0 = __double2" name "_" suffix "$1"}
+#define TO_NARROW(mode, suffix, function, type, low, high)                     \
+    {"cvt." mode "{,.sat}." type ".f32", "=rh f",                              \
+     "$0 = [](int i_) { return i_ < " low " ? " low " : i_ > " high " ? " high \
+     " : i_; }(__float2int_" suffix "$1)"}
+#define TO_WHOLE(mode, suffix, function, unused)                \
+    {"cvt." mode ".f32.f32", "=f f", "$0 = ::" function "f$1"}, \
+        {"cvt." mode ".f64.f64", "=d d", "$0 = ::" function "$1"}
+#define CAST(types, arguments, to, from) {"cvt" types, arguments, "$0 = (" to ")(" from ")$1"}
+#define TO_HALF                                                                                    \
+    "[](float f_) { unsigned x_ = __float_as_uint(f_) & 0x7fffffffu, s_ = __float_as_uint(f_) >> " \
+    "16 & 0x8000u; "                                                                               \
+    "return x_ > 0x7f800000u ? 0x7fffu : s_ | (x_ >= 0x477ff000u ? 0x7c00u : x_ < 0x38800000u ? "  \
+    "(unsigned)::rintf(__uint_as_float(x_) * 16777216.0f) : (x_ - 0x37fff001u + (x_ >> 13 & 1)) "  \
+    ">> 13); }"
+#define TO_BFLOAT                                                                                  \
+    "[](float f_) { unsigned x_ = __float_as_uint(f_); return (x_ & 0x7fffffffu) > 0x7f800000u ? " \
+    "0x7fffu : "                                                                                   \
+    "(x_ + 0x7fffu + (x_ >> 16 & 1)) >> 16; }"
+
 static const idiom idioms[] = {
+    ROUNDINGS(TO_INTEGER, "s32", "r", "int"),
+    ROUNDINGS(TO_INTEGER, "u32", "r", "uint"),
+    ROUNDINGS(TO_INTEGER, "s64", "l", "ll"),
+    ROUNDINGS(TO_INTEGER, "u64", "l", "ull"),
+    ROUNDINGS(TO_NARROW, "s8", "-128", "127"),
+    ROUNDINGS(TO_NARROW, "u8", "0", "255"),
+    ROUNDINGS(TO_NARROW, "s16", "-32768", "32767"),
+    ROUNDINGS(TO_NARROW, "u16", "0", "65535"),
+    ROUNDINGS(TO_WHOLE, ),
+    CAST(".rn.f32.s32", "=f r", "float", "int"),
+    CAST(".rn.f32.u32", "=f r", "float", "unsigned"),
+    CAST(".rn.f32.s64", "=f l", "float", "long long"),
+    CAST(".rn.f32.u64", "=f l", "float", "unsigned long long"),
+    CAST(".rn.f32.f64", "=f d", "float", "double"),
+    CAST(".f64.f32", "=d f", "double", "float"),
+    CAST(".{s64,u64}.s32", "=l r", "long long", "int"),
+    CAST(".{s64,u64}.u32", "=l r", "long long", "unsigned"),
+    CAST(".{s32,u32}.{s64,u64}", "=r l", "unsigned", "unsigned long long"),
+    {"cvt.sat.f32.f32", "=f f", "$0 = __saturatef$1"},
+    {"cvt.rn.f16.f32", "=h f", "$0 = " TO_HALF "$1"},
+    {"cvt.rn.bf16.f32", "=h f", "$0 = " TO_BFLOAT "$1"},
+    {"cvt.rn.f16x2.f32", "=r f f", "$0 = " TO_HALF "$1 << 16 | " TO_HALF "$2"},
+    {"cvt.rn.bf16x2.f32", "=r f f", "$0 = " TO_BFLOAT "$1 << 16 | " TO_BFLOAT "$2"},
+    {"cvt.f32.bf16", "=f h", "$0 = __uint_as_float((unsigned)(unsigned short)$1 << 16)"},
+    {"cvt.f32.f16", "=f h",
+     "$0 = [](unsigned h_) { unsigned m_ = h_ & 0x7fffu; return __uint_as_float((h_ & 0x8000u) << "
+     "16 | "
+     "(m_ < 0x400u ? __float_as_uint(m_ / 16777216.0f) : (m_ << 13) + (m_ < 0x7c00u ? 0x38000000u "
+     ": 0x70000000u))); }((unsigned short)$1)"},
+    {"cvt.rna.tf32.f32", "=r f",
+     "$0 = [](unsigned x_) { return (x_ & 0x7fffffffu) < 0x7f800000u ? (x_ + 0x1000u) & ~0x1fffu : "
+     "x_; }(__float_as_uint$1)"},
+
     SPECIAL("laneid", LANE),
     SPECIAL("lanemask_eq", "1u << " LANE),
     SPECIAL("lanemask_lt", "(1u << " LANE ") - 1u"),

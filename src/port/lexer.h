@@ -60,6 +60,14 @@ static inline const char *ada_token_end(ada_token token) {
     return token.text + token.length;
 }
 
+static inline bool ada_token_opens(ada_token token) {
+    return token.punct == '(' || token.punct == '[' || token.punct == '{';
+}
+
+static inline bool ada_token_closes(ada_token token) {
+    return token.punct == ')' || token.punct == ']' || token.punct == '}';
+}
+
 /* The token without its splices. If it has any, the result lives in `room`, cut to its size. */
 enum { ADA_SPELLING_LIMIT = 256 };
 ada_token ada_token_spelling(ada_token token, char room[ADA_SPELLING_LIMIT]);

@@ -1,5 +1,8 @@
 /* The public face of the porter. */
+#include "port/porter.h"
+
 #include "port/pass.h"
+#include "port/words.h"
 
 #include <stdlib.h>
 
@@ -61,6 +64,8 @@ static void clear(ada_result *self) {
     ada_buffer_clear(&self->includes);
     ada_buffer_clear(&self->output);
     ada_findings_free(&self->findings);
+    ada_pastes_free(&self->pastes);
+    self->uses = 0;
     self->text = "";
     self->length = 0;
     self->changed = false;
@@ -80,33 +85,70 @@ static bool is_text(const char *source, size_t length) {
     return !memchr(source, '\0', length < 1024 ? length : 1024);
 }
 
-ada_status ada_porter_port(const ada_porter *self, const char *source, size_t length,
-                           const ada_port_options *options, ada_result *result) {
-    clear(result);
-    if (length > ADA_SOURCE_LIMIT) {
-        return ADA_TOO_LARGE;
-    }
-    source = length ? source : "";
-    ada_pass pass = {.porter = self, .result = result, .lexer = ada_lexer_start(source, length)};
-    pass.source = pass.copied = pass.code.erase_until = pass.directive.erase_until = source;
+/* Runs a pass that has been given its inputs, and frees it. Returns false if memory ran out. */
+static bool run(ada_pass pass, size_t length, const ada_port_options *options) {
+    ada_result *result = pass.result;
+    pass.lexer = ada_lexer_start(pass.source, length);
+    pass.copied = pass.code.erase_until = pass.directive.erase_until = pass.source;
     if (options) {
         memcpy(&pass.options, options,
                options->size < sizeof *options ? options->size : sizeof *options);
     }
     pass.native = pass.options.path && ada_suffix_in(pass.options.path, "mu muh");
+    pass.conditions.numbers = &pass.mode->numbers;
     pass.conditions.device_source = pass.options.path && ada_suffix_in(pass.options.path, "cu cuh");
-    if (is_text(source, length)) {
+    if (is_text(pass.source, length)) {
         ada_pass_run(&pass);
     } else if (!pass.native) {
         ada_findings_add(&result->findings, ADA_FIND_NOT_TEXT, ADA_ERROR, 0, "\\0", 2,
                          "bytes show that this is UTF-16 or not text at all; it stays as it is");
     }
     bool failed = result->output.failed || result->includes.failed ||
-                  result->findings.list.failed || pass.scratch.failed ||
-                  pass.conditions.outer.failed;
-    ada_buffer_free(&pass.scratch);
-    ada_buffer_free(&pass.conditions.outer);
-    if (failed) {
+                  result->findings.list.failed || ada_pastes_failed(&result->pastes);
+    ada_buffer *const buffers[] = {&pass.scratch, &pass.conditions.outer, &pass.insertions,
+                                   &pass.pasted, &pass.kept};
+    for (size_t i = 0; i < ADA_COUNT(buffers); i++) {
+        failed = failed || buffers[i]->failed;
+        ada_buffer_free(buffers[i]);
+    }
+    return !failed;
+}
+
+/* A word may be spelled out before the macro that makes it, so only a whole pass can tell. */
+static void find_pasted(ada_pass *second, size_t length) {
+    const ada_pastes *own = &second->result->pastes;
+    const ada_pastes *all = second->mode->pastes;
+    ada_pastes merged = {0};
+    if (!all && own->affixes.length) {
+        ada_pastes_merge(&merged, own);
+    }
+    ada_pastes_find(all ? all : &merged, second->source, length, &second->pasted);
+    second->pasted.failed = second->pasted.failed || ada_pastes_failed(&merged);
+    ada_pastes_free(&merged);
+}
+
+ada_status ada_porter_port(const ada_porter *self, const char *source, size_t length,
+                           const ada_port_options *options, ada_result *result) {
+    return ada_porter_port_in(self, &(ada_port_mode){0}, source, length, options, result);
+}
+
+ada_status ada_porter_port_in(const ada_porter *self, const ada_port_mode *mode, const char *source,
+                              size_t length, const ada_port_options *options, ada_result *result) {
+    clear(result);
+    if (length > ADA_SOURCE_LIMIT) {
+        return ADA_TOO_LARGE;
+    }
+    source = length ? source : "";
+    ada_pass pass = {.porter = self, .mode = mode, .result = result, .source = source};
+    bool done = run(pass, length, options);
+    if (done) {
+        find_pasted(&pass, length);
+    }
+    if (pass.pasted.length || pass.pasted.failed) {
+        clear(result);
+        done = run(pass, length, options);
+    }
+    if (!done) {
         clear(result);
         return ADA_NO_MEMORY;
     }

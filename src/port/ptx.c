@@ -1,6 +1,7 @@
 /* asm statements: the host's stay, PTX is translated or becomes a trap. */
+#include "port/ptx.h"
+#include "port/edit.h"
 #include "port/idioms.h"
-#include "port/pass.h"
 
 /* Stands in the text for a macro, whose contents are unknown. */
 #define HIDDEN '?'
@@ -199,6 +200,7 @@ static void port_statement(ada_pass *pass, statement *self, ada_token word) {
         ada_pass_replace_until(pass, self->end, pass->scratch.data);
     } else {
         ada_pass_replace_until(pass, self->end, "__trap()");
+        pass->result->uses |= ADA_USES_TRAP;
         ada_pass_report(pass, ADA_FIND_PTX, at, opcode,
                         "is in inline PTX that has no translation, and becomes a trap");
     }

@@ -1,7 +1,8 @@
 /* Names that are CUDA's or PyTorch's only in some places: `cuda`, `CUDA`, `kCUDA`, `is_cuda`,
  * `CUDAStream`. Projects have the same names, so each changes only on evidence from its file, and
  * is reported where the evidence falls short. */
-#include "port/pass.h"
+#include "port/scopes.h"
+#include "port/edit.h"
 
 static const char torch_namespaces[] = "at c10 torch";
 
@@ -65,9 +66,7 @@ static void replace_with_last_part(ada_pass *self, const ada_name *name) {
     ada_pass_replace(self, ada_pass_back(self, 0), colon ? colon + 1 : ada_name_musa(name));
 }
 
-/* The distance back to the bracket that the present word stands in, or 0. Counts the commas since.
- */
-static size_t find_opening(const ada_pass *self, size_t *commas) {
+size_t ada_scopes_find_opening(const ada_pass *self, size_t *commas) {
     *commas = 0;
     for (size_t distance = 1, depth = 0; distance < ADA_RECENT; distance++) {
         uint8_t punct = ada_pass_back(self, distance).punct;
@@ -93,7 +92,7 @@ static bool is_declared_here(const ada_pass *self) {
                 !ada_token_in(before, "return case else new const throw typename"));
     }
     size_t commas;
-    size_t distance = find_opening(self, &commas);
+    size_t distance = ada_scopes_find_opening(self, &commas);
     if (!distance || ada_pass_back(self, distance).punct != '{' ||
         (before.punct != '{' && before.punct != ',')) {
         return false;
@@ -201,7 +200,7 @@ static void port_dispatch_key(ada_pass *self, ada_token word, const ada_name *ke
         return;
     }
     size_t commas;
-    size_t distance = find_opening(self, &commas);
+    size_t distance = ada_scopes_find_opening(self, &commas);
     bool starts_argument = distance == 1 || ada_pass_back(self, 1).punct == ',';
     if (!distance || ada_pass_back(self, distance).punct != '(' || !starts_argument) {
         return;

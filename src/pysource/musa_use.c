@@ -113,6 +113,11 @@ static void end_statement(reader *self) {
     self->line = (statement){0};
 }
 
+/* What follows `if x:` on its line is another statement. */
+static bool ends_condition(const reader *self, ada_pytoken sign, const ada_pylexer *lexer) {
+    return is(sign, ":") && !lexer->open_brackets && is(self->line.first, "if elif while");
+}
+
 /* Most sources never mention MUSA, and this is much quicker than lexing them. */
 static bool mentions_musa(const char *source, size_t length) {
     for (size_t i = 3; i < length; i++) {
@@ -138,7 +143,7 @@ ada_musa_use ada_pysource_musa_use(const char *source, size_t length) {
             read_word(&self, token);
         } else if (token.kind == ADA_PYTOKEN_STRING) {
             read_string(&self, token);
-        } else if (token.kind == ADA_PYTOKEN_OPERATOR) {
+        } else if (token.kind == ADA_PYTOKEN_OPERATOR && !ends_condition(&self, token, &lexer)) {
             read_operator(&self, token);
         } else {
             end_statement(&self);

@@ -103,14 +103,3 @@ bool ada_excludes_match(const ada_excludes *self, const char *real_root, const c
     }
     return false;
 }
-
-bool ada_is_vendor_include(const char *folder) {
-    return ada_folder_has(folder, "ATen/ATen.h") || (ada_folder_has(folder, "cuda_runtime_api.h") &&
-                                                     ada_folder_has(folder, "driver_types.h"));
-}
-
-bool ada_is_installed(const char *folder, const char *name) {
-    return ada_text_in(name, strlen(name), ".git .hg .svn site-packages dist-packages") ||
-           ada_folder_has(folder, "pyvenv.cfg") || ada_folder_has(folder, "conda-meta") ||
-           (strcmp(name, "include") == 0 && ada_is_vendor_include(folder));
-}

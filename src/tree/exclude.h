@@ -21,10 +21,4 @@ void ada_excludes_add_list(ada_excludes *self, const char *list);
  * relative to `real_root`, which has no links in it. */
 bool ada_excludes_match(const ada_excludes *self, const char *real_root, const char *path);
 
-/* Holds for the include folder of the CUDA toolkit or of PyTorch. */
-bool ada_is_vendor_include(const char *folder);
-
-/* Holds for those, and for Python environments and the folders of version control. */
-bool ada_is_installed(const char *folder, const char *name);
-
 #endif

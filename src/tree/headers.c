@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "tree/exclude.h"
+#include "tree/folders.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +18,7 @@ bool ada_headers_reserve(ada_headers *self, size_t files) {
 
 void ada_headers_add_folder(ada_headers *self, const char *folder) {
     self->folders_given = true;
-    if (!ada_is_vendor_include(folder)) {
+    if (ada_folder_kind_of(folder) == ADA_FOLDER_OWN) {
         ada_buffer_add(&self->folders, (const void *)&folder, sizeof folder);
     }
 }

@@ -1,5 +1,7 @@
 #include "tree/task.h"
 
+#include "tree/folders.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
@@ -166,6 +168,7 @@ static void prepare_tasks(run *self) {
 /* A new tree is built under a draft's name, and appears whole. */
 static ada_status prepare_output(run *self) {
     ada_plan *plan = &self->plan;
+    plan->output.overwrites = plan->job->overwrite;
     plan->output.umask = umask(S_IRWXG | S_IRWXO);
     umask(plan->output.umask);
     if (ada_make_parents(self->real_output) != ADA_OK) {
@@ -329,6 +332,10 @@ const ada_outcome *ada_report_at(const ada_report *self, size_t index) {
 }
 
 const char *ada_outcome_cause(const ada_outcome *self) {
+    if (self->status == ADA_SYSTEM && self->error == EEXIST) {
+        return "the file that is there was written or changed by someone else; --overwrite "
+               "replaces it";
+    }
     return self->status == ADA_SYSTEM ? strerror(self->error) : ada_status_text(self->status);
 }
 

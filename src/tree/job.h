@@ -18,6 +18,7 @@ typedef struct {
     const ada_porter *porter;
     const char *source;
     const char *output; /* for ADA_JOB_COPY */
+    bool overwrite;     /* it replaces even the files there that a person wrote */
     const ada_excludes *excludes;
     const char *const *include_folders;
     size_t include_folder_count;

@@ -1,9 +1,13 @@
 #include "tree/output.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/xattr.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { CHUNK = 64 * 1024 };
@@ -15,6 +19,33 @@ typedef struct {
     size_t length;
     mode_t mode;
 } contents;
+
+enum { MARKS = 1000000 };
+
+/* A file that a port wrote says so itself: the nanoseconds within the millisecond of its time are a
+ * hash of the rest, and of its size. Any edit removes this mark, and it needs no list beside it. */
+static long mark_of(struct timespec time, size_t size) {
+    const int64_t facts[] = {time.tv_sec, time.tv_nsec / MARKS, (int64_t)size};
+    return 1 + (long)(ada_hash(ADA_HASH_START, facts, sizeof facts) % (MARKS - 1));
+}
+
+/* If it fails, the file counts as a person's. */
+static void mark(int fd, size_t size) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    now.tv_nsec += mark_of(now, size) - (now.tv_nsec % MARKS);
+    (void)futimens(fd, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, now});
+}
+
+static ada_status check_replaceable(const ada_output *self, const char *path) {
+    struct stat info;
+    if (self->overwrites || lstat(path, &info) != 0 || !S_ISREG(info.st_mode) || !info.st_size ||
+        info.st_mtim.tv_nsec % MARKS == mark_of(info.st_mtim, (size_t)info.st_size)) {
+        return ADA_OK;
+    }
+    errno = EEXIST;
+    return ADA_SYSTEM;
+}
 
 /* Holds if `path` is a plain file with these contents. Mends its mode. */
 static bool is_up_to_date(const char *path, const contents *wanted) {
@@ -42,7 +73,7 @@ static bool is_up_to_date(const char *path, const contents *wanted) {
     return same;
 }
 
-static ada_status fill(int fd, const contents *wanted) {
+static ada_status write_contents(int fd, const contents *wanted) {
     if (wanted->text) {
         return ada_write_all(fd, wanted->text, wanted->length);
     }
@@ -65,6 +96,14 @@ static ada_status fill(int fd, const contents *wanted) {
         done += (size_t)count;
     }
     return ADA_OK;
+}
+
+static ada_status fill(int fd, const contents *wanted) {
+    ada_status status = write_contents(fd, wanted);
+    if (status == ADA_OK) {
+        mark(fd, wanted->length);
+    }
+    return status;
 }
 
 static ada_status create_hidden(const ada_output *self, const char *path, const contents *wanted) {
@@ -93,7 +132,8 @@ static ada_status put(const ada_output *self, const char *path, const contents *
         return ADA_OK;
     }
     ada_draft draft;
-    ada_status status = ada_draft_open(&draft, path, wanted->mode);
+    ada_status status = check_replaceable(self, path);
+    status = status == ADA_OK ? ada_draft_open(&draft, path, wanted->mode) : status;
     return status == ADA_OK ? ada_draft_close(&draft, fill(draft.fd, wanted)) : status;
 }
 
@@ -118,14 +158,16 @@ ada_status ada_output_copy(const ada_output *self, const char *path, const char 
     return status;
 }
 
-ada_status ada_output_link(const char *path, const char *target, bool *written) {
+ada_status ada_output_link(const ada_output *self, const char *path, const char *target,
+                           bool *written) {
     char name[PATH_MAX];
     ssize_t length = readlink(path, name, sizeof name);
     *written = length != (ssize_t)strlen(target) || memcmp(name, target, strlen(target)) != 0;
     if (!*written) {
         return ADA_OK;
     }
-    if (ada_draft_name(name, path) != ADA_OK || symlink(target, name) != 0) {
+    if (check_replaceable(self, path) != ADA_OK || ada_draft_name(name, path) != ADA_OK ||
+        symlink(target, name) != 0) {
         return ADA_SYSTEM;
     }
     return rename(name, path) == 0 ? ADA_OK : ada_remove_failed(name);
@@ -157,8 +199,21 @@ void ada_output_seal(const char *path, mode_t mode) {
     }
 }
 
+/* Access lists are among them. Returns false if one is lost. */
+static bool copy_attributes(const char *path, int fd) {
+    char names[XATTR_LIST_MAX];
+    char value[XATTR_SIZE_MAX];
+    ssize_t length = listxattr(path, names, sizeof names);
+    bool kept = length >= 0 || errno == ENOTSUP;
+    for (ssize_t at = 0; at < length; at += (ssize_t)strlen(names + at) + 1) {
+        ssize_t size = getxattr(path, names + at, value, sizeof value);
+        kept = size >= 0 && fsetxattr(fd, names + at, value, (size_t)size, 0) == 0 && kept;
+    }
+    return kept;
+}
+
 ada_status ada_output_replace(const char *path, const char *text, size_t length,
-                              const struct stat *old) {
+                              const struct stat *old, bool *lost_attributes) {
     ada_draft draft;
     ada_status status = ada_draft_open(&draft, path, old->st_mode & ACCESSPERMS);
     if (status != ADA_OK) {
@@ -168,6 +223,7 @@ ada_status ada_output_replace(const char *path, const char *text, size_t length,
         errno != ENOTSUP) {
         return ada_draft_close(&draft, ADA_SYSTEM);
     }
+    *lost_attributes = !copy_attributes(path, draft.fd);
     status = ada_write_all(draft.fd, text, length);
     /* Some file systems tell of a full disk only now; and a power cut must not leave it empty. */
     return ada_draft_close(&draft, status == ADA_OK && fsync(draft.fd) != 0 ? ADA_SYSTEM : status);

@@ -7,15 +7,18 @@
 typedef struct {
     /* Nobody can see the place yet, and nothing is in it: files need no drafts of their own. */
     bool hidden;
+    bool overwrites; /* even what a person wrote */
     mode_t umask;
 } ada_output;
 
-/* Each of these leaves alone what is right already, and otherwise sets `written`. */
+/* Each of these leaves alone what is right already, and otherwise sets `written`. They fail with
+ * EEXIST at a file that no port wrote, or that was changed since. */
 ada_status ada_output_text(const ada_output *self, const char *path, const char *text,
                            size_t length, mode_t mode, bool *written);
 ada_status ada_output_copy(const ada_output *self, const char *path, const char *source,
                            bool *written);
-ada_status ada_output_link(const char *path, const char *target, bool *written);
+ada_status ada_output_link(const ada_output *self, const char *path, const char *target,
+                           bool *written);
 
 /* Makes a folder that its owner can write to. Fails if anything else is there, a link too. */
 ada_status ada_output_folder(const ada_output *self, const char *path, mode_t mode);
@@ -23,8 +26,9 @@ ada_status ada_output_folder(const ada_output *self, const char *path, mode_t mo
 /* Takes back what ada_output_folder added to `mode`, once the folder is filled. */
 void ada_output_seal(const char *path, mode_t mode);
 
-/* Replaces a user's only copy of a file, keeping its mode and, if allowed, its owner. */
+/* Replaces a user's only copy of a file, keeping its mode and, if allowed, its owner. Sets
+ * `lost_attributes` if one of its extended attributes could not be kept. */
 ada_status ada_output_replace(const char *path, const char *text, size_t length,
-                              const struct stat *old);
+                              const struct stat *old, bool *lost_attributes);
 
 #endif

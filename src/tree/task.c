@@ -1,7 +1,7 @@
 #include "tree/task.h"
 
 #include "check/python.h"
-#include "port/pass.h"
+#include "port/state.h"
 #include "tree/diff.h"
 
 #include <errno.h>
@@ -39,6 +39,31 @@ ada_status ada_task_path(const ada_task *self, const ada_plan *plan, char path[P
     return ada_path_join(path, *root || *self->entry->path ? root : ".", self->entry->path);
 }
 
+static void report_not_kept(ada_task *self, const char *path, const char *text) {
+    const char *name = ada_base_name(path);
+    ada_findings_add(&self->outcome.findings, ADA_FIND_NOT_KEPT, ADA_ERROR, 0, name, strlen(name),
+                     text);
+}
+
+static void replace(ada_task *self, const char *path, const ada_bench *bench,
+                    const struct stat *info) {
+    size_t length;
+    const char *text = ada_result_text(bench->result, &length);
+    bool lost_attributes = false;
+    self->written =
+        ada_task_try(self, "write", ada_output_replace(path, text, length, info, &lost_attributes));
+    if (self->written && info->st_nlink > 1) {
+        report_not_kept(self, path,
+                        "had other hard links, which keep the old text: a file is replaced whole, "
+                        "so that a failure cannot leave half of it");
+    }
+    if (self->written && lost_attributes) {
+        report_not_kept(self, path,
+                        "had an extended attribute that this user may not set, and has lost it");
+    }
+    ada_findings_locate(&self->outcome.findings, bench->text.data, bench->text.length);
+}
+
 /* Does with the ported text what the job asks for. */
 static void deliver(ada_task *self, const ada_plan *plan, const char *path, const ada_bench *bench,
                     const struct stat *info) {
@@ -51,8 +76,7 @@ static void deliver(ada_task *self, const ada_plan *plan, const char *path, cons
     } else if (mode == ADA_JOB_DIFF && self->changed) {
         ada_diff(path, bench->text.data, bench->text.length, text, length, &self->outcome.text);
     } else if (mode == ADA_JOB_IN_PLACE && self->changed) {
-        const char *real = plan->tree ? path : plan->real_root;
-        self->written = ada_task_try(self, "write", ada_output_replace(real, text, length, info));
+        replace(self, plan->tree ? path : plan->real_root, bench, info);
     } else if (mode == ADA_JOB_COPY &&
                ada_task_try(self, "write",
                             ada_path_join(target, plan->target, self->entry->path))) {
@@ -157,11 +181,11 @@ static ada_status copy_link(ada_task *self, const ada_plan *plan, const char *pa
     }
     text[length] = '\0';
     if (!real || stays_inside(self->entry->path, text)) {
-        return ada_output_link(target, text, &self->written);
+        return ada_output_link(&plan->output, target, text, &self->written);
     }
     const char *inside = ada_path_below(plan->real_root, real);
     if (!inside) {
-        return ada_output_link(target, *text == '/' ? text : real, &self->written);
+        return ada_output_link(&plan->output, target, *text == '/' ? text : real, &self->written);
     }
     /* As it stands, it would lead back to the unported tree. */
     ada_buffer relative = {0};
@@ -169,7 +193,7 @@ static ada_status copy_link(ada_task *self, const ada_plan *plan, const char *pa
         ada_buffer_add_text(&relative, "../");
     }
     ada_status status = ada_buffer_add_text(&relative, *inside ? inside : ".")
-                            ? ada_output_link(target, relative.data, &self->written)
+                            ? ada_output_link(&plan->output, target, relative.data, &self->written)
                             : ADA_NO_MEMORY;
     ada_buffer_free(&relative);
     return status;

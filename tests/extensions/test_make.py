@@ -1,11 +1,12 @@
 """Builds that know nothing of torch, and call nvcc themselves."""
 
 import os
+import shutil
 import sys
 
 import pytest
 
-from support import TORCHADA, run, write
+from support import run, write
 
 MAKEFILE = """\
 NVCC ?= nvcc
@@ -50,15 +51,6 @@ PROJECT = {
 }
 
 
-@pytest.fixture
-def launch(tmp_path):
-    """Runs a command under the launcher, on a machine whose own nvcc must never run."""
-    toolkit = tmp_path / "nvidia"
-    write(toolkit / "bin/nvcc", "#!/bin/sh\necho the real nvcc ran >&2\nexit 9\n").chmod(0o755)
-    env = {"PATH": f"{toolkit}/bin:{os.environ['PATH']}", "CUDA_HOME": toolkit}
-    return lambda *command: run(TORCHADA, "run", "--sim", *command, env=env, cwd=tmp_path)
-
-
 def test_a_makefile_builds_a_program_and_knows_when_it_is_up_to_date(launch, tmp_path):
     for name, text in PROJECT.items():
         write(tmp_path / name, text)
@@ -69,12 +61,54 @@ def test_a_makefile_builds_a_program_and_knows_when_it_is_up_to_date(launch, tmp
     assert launch("make", "-n").stdout.count(" -c ") == 2
 
 
-def test_the_driver_can_stand_for_the_host_compiler(launch, tmp_path):
-    write(tmp_path / "Makefile", "CPPFLAGS = -I$(CUDA_HOME)/include\nLDLIBS = -lcudart\nmain:\n")
-    program = "#include <cuda_runtime.h>\nint main() { int n; cudaGetDeviceCount(&n); return n; }\n"
-    write(tmp_path / "main.cpp", program)
-    launch("make", "CXX=nvcc --torchada-host=g++")
-    assert run(tmp_path / "main", check=False).returncode == 2
+HOST_PROGRAM = """
+    #include <cuda_runtime.h>
+    int main() { int n; cudaGetDeviceCount(&n); return n; }
+"""
+
+
+@pytest.mark.parametrize(
+    "source, settings, env",
+    [
+        ("main.cpp", [], {}),
+        ("main.c", ["CPPFLAGS=-I/usr/local/cuda/include", "LDFLAGS=-L/usr/local/cuda/lib64"], {}),
+        ("main.cpp", ["CPPFLAGS=", "LDLIBS=-lcudart_static -lnvidia-ml -lnvToolsExt"], {}),
+        ("main.cpp", [], {"CXX": f"env {shutil.which('g++')} -O1"}),
+        ("main.cpp", ["CXX=nvcc --torchada-host=g++"], {}),
+    ],
+)
+def test_a_makefile_may_hand_cuda_code_to_the_hosts_compiler(launch, files, source, settings, env):
+    rules = "CPPFLAGS = -I$(CUDA_HOME)/include\nLDLIBS = -lcudart\nmain: main.o\n"
+    makefile, _ = files({"Makefile": rules, source: HOST_PROGRAM})
+    launch("make", *settings, env=env)
+    assert run(makefile.with_name("main"), check=False).returncode == 2
+
+
+def test_a_compiler_that_goes_around_the_driver_says_so(launch, files, package):
+    files({"main.cpp": HOST_PROGRAM})
+    result = launch(shutil.which("g++"), f"-I{package}/toolkit/include", "main.cpp", check=False)
+    assert "cuda_runtime.h is read only through torchada" in result.stderr
+
+
+def test_a_command_without_cuda_reaches_the_compiler_as_it_is(launch, files, tmp_path, package):
+    texts = {"a.cpp": '#include "own.h"\n', "own.h": "int cudaFree;\n"}
+    *_, compiler = files(texts | {"bin/my-g++-9": '#!/bin/sh\nprintf "%s\\n" "$0" "$@"\n'})
+    compiler.chmod(0o755)
+    env = {"PATH": f"{compiler.parent}:{os.environ['PATH']}"}
+    for words in (["-c", "a.cpp", "-I."], ["a.o", "-lmusart"], ["--version"], ["-I"], ["-xc", "-"]):
+        assert launch(compiler.name, *words, env=env).stdout.split() == [str(compiler), *words]
+    assert launch("sh", "-c", "command -v my-g++-9", env=env).stdout.strip() != str(compiler)
+    assert launch("sh", "-c", "command -v my-g++-9", check=False).stdout == ""
+
+
+def test_a_launcher_that_poses_as_the_compiler_does_not_loop(launch, files, tmp_path):
+    """ccache does this: it runs the next program of its name on PATH."""
+    script = '#!/bin/sh\nPATH=$(echo "$PATH" | sed "s#$(dirname "$0"):##")\nexec c++ "$@"\n'
+    launcher, _ = files({"masks/c++": script, "main.cpp": HOST_PROGRAM})
+    launcher.chmod(0o755)
+    env = {"PATH": f"{launcher.parent}:{os.environ['PATH']}"}
+    launch("c++", "main.cpp", "-lcudart", env=env, timeout=60)
+    assert run(tmp_path / "a.out", check=False).returncode == 2
 
 
 def test_c18_a_builder_that_hard_codes_nvcc_and_cudart(launch, tmp_path):

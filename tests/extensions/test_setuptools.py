@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import platform
 import re
 import shlex
 import shutil
@@ -132,13 +131,13 @@ def test_mcc_gets_the_command_of_torch_musas_own_builder(build, package):
     assert "-DMUSA_COMP_VERSION=12080" in macros and len(macros) <= 4
     assert options - macros == {
         *("-MD", "-MF", "-c", "-o", "-fPIC", "-O0", "--offload-arch=mp_31"),
-        *(["-march=native"] if platform.machine() == "x86_64" else []),
         "-std=c++20" if "-std=c++20" in options else "-std=c++17",
         "-DTORCH_API_INCLUDE_EXTENSION_H",
         "-DTORCH_EXTENSION_NAME=e",
         "-D_GLIBCXX_USE_CXX11_ABI=1",
         # Ours: the source keeps its suffix, and the object is written under another name first.
         *("-x", "-MQ"),
+        *("-Xarch_device", "-O2"),  # nvcc's -O0 is for host code
     }
 
 

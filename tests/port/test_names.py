@@ -17,6 +17,7 @@ DIFFERENCES = {
     r"(__)?nv_half2?(_raw)?": "__half is the type itself; the vendor's torchada agrees",
     r"nv_bfloat162?": "__mt_bfloat16 is the type itself; the vendor's torchada agrees",
     r"CUBLAS_STATUS_NOT_SUPPORTED": "the vendor's torchada maps it to NOT_IMPLEMENTED",
+    r"CUBLAS_TF32_TENSOR_OP_MATH|cusolverDn\.h": "torch_musa's own code uses these counterparts",
     r"(cupti|npp[is]?)\.h": "the names in these libraries are not covered, so they are reported",
 }
 

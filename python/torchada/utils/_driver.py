@@ -15,15 +15,16 @@ from pathlib import Path
 
 import torch
 
+from _torchada import host
+
 from .. import _C
 from .._atomic import replacing
+from .._version import version_of
 
 PACKAGE = Path(__file__).parent.parent
 TOOLKIT = PACKAGE / "toolkit"
 _NVCC = str(TOOLKIT / "bin/nvcc")
-_INCREMENTAL = "--torchada-incremental"
-# Code that could not be ported may trap when it runs, so even a quiet build shows these.
-_PORTER_WARNING = re.compile(r"^.*: warning: .* \[[a-z][a-z-]*\]\n", re.MULTILINE)
+_OURS = ("--torchada-incremental", "--torchada-complete")
 
 
 def musa_home() -> str | None:
@@ -34,13 +35,7 @@ def musa_home() -> str | None:
 
 
 def is_device_source(path: str) -> bool:
-    return path.endswith((".cu", ".cuh", ".mu", ".muh"))
-
-
-def library_on_musa(name: str) -> str:
-    """Reads the answer from the linker script, `INPUT(-lNAME)`, that stands for a CUDA library."""
-    script = TOOLKIT / "lib64" / f"lib{name}.so"
-    return script.read_text().strip()[len("INPUT(-l") : -1] if script.is_file() else name
+    return _C.is_device_source(os.fsencode(path))
 
 
 @functools.cache
@@ -50,7 +45,7 @@ def _standard() -> str:
     return "-std=c++20" if b"-std=c++20" in builder.read_bytes() else "-std=c++17"
 
 
-def _version_macros() -> list[str]:
+def version_macros() -> list[str]:
     """torch_musa's headers match its libraries only under these. 2.7.1 has no such file."""
     import torch_musa
 
@@ -62,27 +57,40 @@ def _version_macros() -> list[str]:
     return ["-DTORCH_MUSA_USE_MUDNN_C_API", *macros] if c_api else macros
 
 
-def with_defaults(flags: Sequence[str], *, native: bool) -> list[str]:
+def _builds_natively() -> bool:
+    """Whether torch_musa's own builder ties a setup.py build to this processor, as 2.7.1's does."""
+    import torch_musa
+
+    return version_of(torch_musa) < "2.9"
+
+
+def with_defaults(flags: Sequence[str], *, native: bool = False) -> list[str]:
     """Adds what torch_musa's builder adds, unless `flags` decide otherwise."""
     added = ["-fPIC", f"-D_GLIBCXX_USE_CXX11_ABI={int(torch._C._GLIBCXX_USE_CXX11_ABI)}"]
-    added += _version_macros()
+    added += version_macros()
     # Before pybind11 3, torch had to tell an extension which build of it to pose as.
     for name in ("COMPILER_TYPE", "STDLIB", "BUILD_ABI"):
         if value := getattr(torch._C, f"_PYBIND11_{name}", None):
             added.append(f'-DPYBIND11_{name}="{value}"')
-    if native and platform.machine() == "x86_64" and not any("-march=" in flag for flag in flags):
+    native = native and platform.machine() == "x86_64" and _builds_natively()
+    if native and not any("-march=" in flag for flag in flags):
         added.append("-march=native")
     if not any(flag.startswith(("-std", "--std")) for flag in flags):
         added.append(_standard())
     return [*added, *flags]
 
 
+def keeping_commas(flags: Iterable[str]) -> list[str]:
+    """nvcc would split these macros at their commas, and mcc would not."""
+    return [re.sub(r"(?<!\\),", r"\\,", flag) if flag.startswith("-D") else flag for flag in flags]
+
+
 def device_command(*arguments: str) -> list[str]:
-    return [_NVCC, _INCREMENTAL, *arguments]
+    return [_NVCC, *_OURS, *arguments]
 
 
 def host_command(*arguments: str, compiler: Sequence[str] = ()) -> list[str]:
-    return [_NVCC, f"--torchada-host={shlex.join(compiler)}", _INCREMENTAL, *arguments]
+    return [_NVCC, f"--torchada-host={shlex.join(compiler)}", *_OURS, *arguments]
 
 
 def _run(command: Sequence[str], environment: dict[str, str]) -> tuple[int, str]:
@@ -101,14 +109,15 @@ def _environment(commands: Sequence[Sequence[str]], failure: str) -> dict[str, s
     environment = dict(os.environ)
     if home := musa_home():
         environment["MUSA_HOME"] = home
-    if any(command[1] == _INCREMENTAL for command in commands):
+    if any(command[1] == _OURS[0] for command in commands):
         # Asking the card takes time, so it is done once for all the sources.
-        status, answer = _run([_NVCC, "--torchada-target"], environment)
-        if status:
-            raise RuntimeError(f"{failure}: {answer}")
-        lines = answer.splitlines()
-        environment["MTGPU_TARGET"] = ";".join(line for line in lines if line.startswith("mp_"))
-        sys.stderr.writelines(f"{line}\n" for line in lines if not line.startswith("mp_"))
+        try:
+            targets, remark = _C.targets(os.fsencode(home or ""))
+        except ValueError as error:
+            raise RuntimeError(f"{failure}: {error}") from None
+        environment["MTGPU_TARGET"] = ";".join(targets)
+        if remark:
+            host.warn(remark, "default-target")
     return environment
 
 
@@ -117,21 +126,31 @@ def job_count() -> int:
     return int(chosen) if chosen.isdecimal() and int(chosen) else len(os.sched_getaffinity(0))
 
 
-def run_all(commands: Sequence[Sequence[str]], *, jobs: int, verbose: bool, failure: str) -> None:
+def run_all(
+    commands: Sequence[Sequence[str]],
+    *,
+    jobs: int,
+    verbose: bool,
+    failure: str,
+    knows_musa: bool = False,
+) -> None:
     """Runs the commands side by side. After one has failed, no more are started."""
     environment = _environment(commands, failure)
+    # The host's sources must get the numbers that the kernels get.
+    if knows_musa or any(_C.options_know_musa(*map(os.fsencode, each[1:])) for each in commands):
+        environment["TORCHADA_MUSA_NUMBERS"] = "1"
     errors: list[str] = []
 
     def run_one(command: Sequence[str]) -> None:
         if errors:
             return
-        status, output = _run([*command, *(["--torchada-verbose"] * verbose)], environment)
+        # Code that could not be ported may trap when it runs, so even a quiet build warns of it.
+        manner = "--torchada-verbose" if verbose else "--torchada-quiet"
+        status, output = _run([*command, manner], environment)
         if status:
             errors.append(f"{output}\nThe command was: {shlex.join(command)}")
-        elif verbose:
-            print(output, end="", flush=True)
         else:
-            sys.stderr.writelines(_PORTER_WARNING.findall(output))
+            print(output, end="", flush=True, file=sys.stdout if verbose else sys.stderr)
 
     with ThreadPoolExecutor(jobs) as pool:
         list(pool.map(run_one, commands))

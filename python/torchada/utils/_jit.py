@@ -14,7 +14,7 @@ from typing import Any
 
 import torch
 
-from . import _driver, _paths
+from . import _callers, _driver, _paths
 
 Flags = Sequence[str] | None
 
@@ -94,8 +94,8 @@ def compile_and_load(
     common += _driver.prefixed("-isystem", [*_paths.device_includes(), python])
     if not is_standalone:
         common += [f"-DTORCH_EXTENSION_NAME={name}", "-DTORCH_API_INCLUDE_EXTENSION_H"]
-    host = _driver.with_defaults(_words(extra_cflags), native=on_device)
-    device = _driver.with_defaults(_words(extra_cuda_cflags), native=True)
+    host = _driver.with_defaults(_words(extra_cflags))
+    device = _driver.with_defaults(_words(extra_cuda_cflags))
 
     objects, commands = [], []
     for source in sources:
@@ -118,8 +118,11 @@ def compile_and_load(
         *("-o", str(library)),
     )
     failure = f"Error building extension '{name}'"
+    jobs, knows_musa = _driver.job_count(), _callers.know_musa()
     with _driver.locked(folder):
         _remove_stale_baton(folder)
         for step in (commands, [link]):
-            _driver.run_all(step, jobs=_driver.job_count(), verbose=verbose, failure=failure)
+            _driver.run_all(
+                step, jobs=jobs, verbose=verbose, failure=failure, knows_musa=knows_musa
+            )
         return str(library) if is_standalone else _load(name, library, is_python_module)

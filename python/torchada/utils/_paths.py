@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ._driver import PACKAGE, TOOLKIT, musa_home
+from ._driver import PACKAGE, TOOLKIT, musa_home, prefixed, version_macros
 
 STABLE_COMPAT = PACKAGE / "csrc/stable_compat"
 TORCH_LIBRARIES = ("c10", "torch", "torch_cpu")
@@ -43,3 +43,14 @@ def link_folders(given: list[str]) -> list[str]:
 def run_paths(*first: str) -> list[str]:
     folders = [*first, *device_libraries()]
     return [word for path in folders for word in ("-Xlinker", "-rpath", "-Xlinker", path)]
+
+
+def describe() -> None:
+    """Tells the driver what torch_musa adds to a build; see src/driver/torch.h."""
+    import torch_musa
+
+    includes, folders = device_includes(), device_libraries()
+    options = [*prefixed("-I", includes), *version_macros(), *prefixed("-L", folders)]
+    options += prefixed("-l", musa_libraries())
+    rests_on = [torch_musa.__file__, __file__, *includes, *folders]
+    os.write(1, b"".join(b"\0" + os.fsencode(word) for word in (*options, *rests_on)))

@@ -1,19 +1,14 @@
 """Turns an overridden `BuildExtension.get_mapping_rule()` into a rule file for the driver."""
 
 import functools
-import subprocess
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from .. import _C
 from . import _driver
 
-
-@functools.cache
-def _table() -> Mapping[str, str]:
-    command = [str(_driver.TOOLKIT / "bin/nvcc"), "--torchada-names"]
-    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-    return dict(line.split("\t") for line in lines)
+_table = functools.cache(_C.renamed)
 
 
 def get_mapping_rule(self: Any) -> dict[str, str]:

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from . import _driver, _paths, _rules
+from .. import _C
+from . import _callers, _driver, _paths, _rules
 
 
 def make_extension(name: str, sources: Sequence[str], *args: Any, **kwargs: Any) -> Any:
@@ -18,7 +19,7 @@ def make_extension(name: str, sources: Sequence[str], *args: Any, **kwargs: Any)
         return list(kwargs.get(key) or ())
 
     python = [] if kwargs.get("py_limited_api") else ["torch_python"]
-    libraries = [*map(_driver.library_on_musa, given("libraries")), *_paths.TORCH_LIBRARIES]
+    libraries = [*map(_C.library_on_musa, given("libraries")), *_paths.TORCH_LIBRARIES]
     kwargs.update(
         language="c++",
         include_dirs=[*map(os.fspath, given("include_dirs")), *_paths.device_includes()],
@@ -36,7 +37,9 @@ def make_extension(name: str, sources: Sequence[str], *args: Any, **kwargs: Any)
             *_driver.prefixed("-l", device_libraries),
         ]
         kwargs["extra_compile_args"] = flags
-    return setuptools.Extension(name, list(map(os.fspath, sources)), *args, **kwargs)
+    extension: Any = setuptools.Extension(name, list(map(os.fspath, sources)), *args, **kwargs)
+    extension.torchada_knows_musa = _callers.know_musa()
+    return extension
 
 
 def _by_compiler(flags: Mapping[str, Sequence[str]] | Sequence[str]) -> dict[str, list[str]]:
@@ -62,7 +65,8 @@ class _Compiler:
         host = [flag for flag in flags.get("cxx", ()) if flag != "force_mcc"]
         forced = "force_mcc" in flags.get("cxx", ())
         if forced or _driver.is_device_source(source):
-            device = flags.get("mcc") or flags.get("nvcc", [])
+            device = _driver.keeping_commas(flags.get("mcc", ())) or flags.get("nvcc", [])
+            common = _driver.keeping_commas(common)
             device = _driver.with_defaults(device, native=True)
             return _driver.device_command(*common, *device, *(["-x", "musa"] * forced))
         configured = self.builder.compiler.compiler_so
@@ -115,7 +119,8 @@ class _Compiler:
             Path(output).unlink(missing_ok=True)
         jobs = _driver.job_count() if builder.use_ninja else 1
         failure = "Error compiling objects for extension"
-        _driver.run_all(commands, jobs=jobs, verbose=True, failure=failure)
+        knows_musa = any(getattr(each, "torchada_knows_musa", False) for each in builder.extensions)
+        _driver.run_all(commands, jobs=jobs, verbose=True, failure=failure, knows_musa=knows_musa)
 
 
 def finalize_options(original: Any, self: Any) -> None:

@@ -17,6 +17,10 @@ extern "C" {
 
 #define MUSART_VERSION 50200
 
+#ifdef MUSA_API_PER_THREAD_DEFAULT_STREAM
+#include <sim/per_thread.h>
+#endif
+
 #define MUSART_ERRORS(X)                                                                           \
     X(musaSuccess, 0, "no error")                                                                  \
     X(musaErrorInvalidValue, 1, "invalid argument")                                                \

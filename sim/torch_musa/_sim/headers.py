@@ -65,6 +65,9 @@ def _generate(folder: Path) -> None:
     for name in _HEADERS.split():
         if (TORCH_HEADERS / name).exists():
             files[_port(name)] = _port((TORCH_HEADERS / name).read_text(encoding="utf-8"))
+    # It declares functions that no library of torch_musa's defines.
+    frontend = TORCH_HEADERS / "torch/csrc/api/include/torch/cuda.h"
+    files["torch/musa.h"] = frontend.read_text(encoding="utf-8").replace("::cuda", "::musa")
     for name, text in files.items():
         (folder / "include" / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / "include" / name).write_text(text, encoding="utf-8")

@@ -9,13 +9,12 @@ static void expect_inputs(const ada_depfile *rule, const char *const *paths, siz
     }
 }
 
-static void inputs_leave_the_shadow(void **state) {
+static void the_first_rule_is_read(void **state) {
     ada_depfile rule = {0};
     (void)state;
-    put("k.d", "k.o: /my\\ cache/1/src/k.cu \\\n /usr/a.h  /my\\ cache/1/src/中.h\n\n/usr/a.h:\n");
-    assert_int_equal(ada_depfile_read(&rule, "k.d", "/my cache/1"), ADA_OK);
+    put("k.d", "k.o: /src/k.cu \\\n /usr/a.h  /src/中.h\n\n/usr/a.h:\n");
+    assert_int_equal(ada_depfile_read(&rule, "k.d"), ADA_OK);
     expect_inputs(&rule, (const char *[]){"/src/k.cu", "/usr/a.h", "/src/中.h"}, 3);
-    assert_true(ada_words_count(&rule.own) == 2 && ada_words_have(&rule.installed, "/usr/a.h"));
     assert_int_equal(ada_depfile_write(&rule, "out.d", true), ADA_OK);
     expect_file("out.d", "k.o: \\\n  /src/k.cu \\\n  /usr/a.h \\\n  /src/中.h\n"
                          "/usr/a.h:\n/src/中.h:\n");
@@ -32,7 +31,7 @@ static void any_name_survives_writing_and_reading(void **state) {
         ada_words_add(&written.inputs, names[i]);
     }
     assert_int_equal(ada_depfile_write(&written, "names.d", false), ADA_OK);
-    assert_int_equal(ada_depfile_read(&read, "names.d", ""), ADA_OK);
+    assert_int_equal(ada_depfile_read(&read, "names.d"), ADA_OK);
     assert_string_equal(read.targets.data, "my\\ k.o");
     expect_inputs(&read, names, ADA_COUNT(names));
     ada_depfile_free(&written);
@@ -45,7 +44,7 @@ static void a_file_cut_short_anywhere_is_read_within_bounds(void **state) {
     for (size_t length = 0; length < sizeof whole; length++) {
         ada_depfile rule = {0};
         put_bytes("cut.d", whole, length);
-        assert_int_equal(ada_depfile_read(&rule, "cut.d", "") == ADA_OK, length >= strlen("k.o: "));
+        assert_int_equal(ada_depfile_read(&rule, "cut.d") == ADA_OK, length >= strlen("k.o: "));
         assert_true(ada_words_count(&rule.inputs) <= 3);
         ada_depfile_free(&rule);
     }
@@ -53,7 +52,7 @@ static void a_file_cut_short_anywhere_is_read_within_bounds(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(inputs_leave_the_shadow),
+        cmocka_unit_test(the_first_rule_is_read),
         cmocka_unit_test(any_name_survives_writing_and_reading),
         cmocka_unit_test(a_file_cut_short_anywhere_is_read_within_bounds),
     };

@@ -25,7 +25,7 @@ WRAP(ssize_t, write, (int fd, const void *bytes, size_t size), (fd, bytes, size 
 static const char compiler[] =
     "#!/bin/sh\n"
     "for word; do case $last in -o) out=$word;; -MF) list=$word;; esac\n"
-    "  case $word in -I*) header=${word#-I}/t.cuh;; *.cu) source=$word;; -[DO]*|--*) "
+    "  case $word in -I*/inc) header=${word#-I}/t.cuh;; *.cu) source=$word;; -[DO]*|--*) "
     "seen=\"$seen$word \";; esac; last=$word; done\n"
     "echo \"k.o: $source $header\" >\"$list\" && { echo \"$seen\"; cat \"$source\" \"$header\"; } "
     ">\"$out\"\n";

@@ -46,9 +46,9 @@ static void targets_are_dropped_whole_in_every_spelling(void **state) {
 static void a_dropped_option_takes_its_value_along(void **state) {
     (void)state;
     NVCC("dropped[-Xptxas -O3] dropped[-Xfatbin -compress-all] dropped[--threads 4] dropped[-t2] "
-         "dropped[--expt-relaxed-constexpr] [-O1]",
-         "-Xptxas", "-O3", "-Xfatbin", "-compress-all", "--threads", "4", "-t2",
-         "--expt-relaxed-constexpr", "-O1");
+         "dropped[--time t.csv] [-O1]",
+         "-Xptxas", "-O3", "-Xfatbin", "-compress-all", "--threads", "4", "-t2", "--time", "t.csv",
+         "-O1");
 }
 
 static void the_options_of_mcc_pass_unchanged(void **state) {
@@ -86,7 +86,8 @@ static void long_and_short_names_mean_the_same(void **state) {
 static void fast_math_keeps_infinities(void **state) {
     (void)state;
     NVCC("device[-fmusa-flush-denormals-to-zero] [-ffp-contract=fast]", "--use_fast_math");
-    NVCC("[-ffp-contract=off] device[-fgpu-rdc]", "--fmad=false", "-ftz=false", "-rdc", "true");
+    NVCC("[-ffp-contract=off] device[-fgpu-rdc] [-D|__CUDACC_RDC__]", "--fmad=false", "-ftz=false",
+         "-rdc", "true");
 }
 
 static void libraries_are_renamed_whole(void **state) {
@@ -96,6 +97,37 @@ static void libraries_are_renamed_whole(void **state) {
     NVCC("dropped[-lineinfo] driver[--lib] link[-l|ib2]", "-lineinfo", "-lib", "-lib2");
     HOST("link[-l|musart] link[-l|ineinfo] [-v] [-Werror]", "-lcudart", "-lineinfo", "-v",
          "-Werror");
+}
+
+static void a_toolkits_library_is_renamed_by_its_path_too(void **state) {
+    (void)state;
+    put("libcudart.so", "");
+    HOST("link[-l|musart] link[-l|mublas] input[./libcudart.so] input[/gone/libcudart_x.so]",
+         "/gone/cuda/lib64/libcudart_static.a", "/gone/libcublas.so.12", "./libcudart.so",
+         "/gone/libcudart_x.so");
+}
+
+static void lists_are_split_at_their_commas(void **state) {
+    (void)state;
+    NVCC("[-D|A=1] [-D|B] [-U|C] [-U|D] [-I|p] [-I|q] [-isystem|r] [-isystem|s] [-include|t.h] "
+         "[-include|u.h]",
+         "-DA=1,B", "-U", "C,D", "-Ip,q", "-isystem=r,s", "-include", "t.h,u.h");
+    NVCC("[-D|A=x,y] [-D|B=\"x,y\"] [-D|C=pair<int,int>] [-D|D=1,2] [-D|F(a,b)=a]", "-DA=x\\,y",
+         "-DB=\"x,y\"", "-DC=pair<int,int>", "-DD=1,2", "-DF(a,b)=a");
+    assert_int_equal(mkdir("a,b", 0700), 0);
+    NVCC("[-I|a,b]", "-Ia,b");
+    HOST("[-D|A=x,y] [-I|p,q]", "-DA=x,y", "-Ip,q");
+}
+
+static void options_define_the_macros_that_nvcc_does(void **state) {
+    (void)state;
+    NVCC("[-D|__CUDACC_EXTENDED_LAMBDA__] [-D|__CUDACC_RELAXED_CONSTEXPR__] device[-g] "
+         "[-D|__CUDACC_DEBUG__]",
+         "--extended-lambda", "--expt-relaxed-constexpr", "-G");
+    NVCC("[-D|CUDA_API_PER_THREAD_DEFAULT_STREAM=1] dropped[--default-stream=legacy] "
+         "refused[-default-stream own|takes legacy, null or per-thread]",
+         "--default-stream", "per-thread", "--default-stream=legacy", "-default-stream", "own");
+    HOST("[-MMD] [-MF|a,b.d]", "-Wp,-MMD,a,b.d");
 }
 
 static void werror_has_a_value_only_if_it_is_nvccs(void **state) {
@@ -184,6 +216,9 @@ int main(void) {
         cmocka_unit_test(long_and_short_names_mean_the_same),
         cmocka_unit_test(fast_math_keeps_infinities),
         cmocka_unit_test(libraries_are_renamed_whole),
+        cmocka_unit_test(a_toolkits_library_is_renamed_by_its_path_too),
+        cmocka_unit_test(lists_are_split_at_their_commas),
+        cmocka_unit_test(options_define_the_macros_that_nvcc_does),
         cmocka_unit_test(werror_has_a_value_only_if_it_is_nvccs),
         cmocka_unit_test(what_cannot_be_done_is_refused_with_the_reason),
         cmocka_unit_test(response_files_are_read_in_place),

@@ -5,21 +5,23 @@
 #include <fcntl.h>
 #include <time.h>
 
+enum { INSTALLED = 40 };
+
 static void set_time(const char *path, time_t when) {
     assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){{when, 0}, {when, 0}}, 0), 0);
 }
 
 static void stamp(void) {
-    ada_words own = {0};
-    ada_words installed = {0};
-    put(ada_words_add(&own, "a.h"), "header");
-    put(ada_words_add(&installed, "first.h"), "header");
-    put(ada_words_add(&installed, "second.h"), "header");
+    ada_words inputs = {0};
+    put(ada_words_add(&inputs, "a.h"), "header");
+    mkdir("installed", 0700);
+    for (int i = 0; i < INSTALLED; i++) {
+        put(ada_words_format(&inputs, "installed/%d.h", i), "header");
+    }
     put("k.o", "object");
     set_time("a.h", time(NULL) + 3600); /* from a machine whose clock is ahead */
-    assert_int_equal(ada_stamp_write("k.o", 7, &own, &installed), ADA_OK);
-    ada_words_free(&own);
-    ada_words_free(&installed);
+    assert_int_equal(ada_stamp_write("k.o", 7, &inputs), ADA_OK);
+    ada_words_free(&inputs);
     assert_true(ada_stamp_holds("k.o", 7));
 }
 
@@ -42,18 +44,18 @@ static void a_stamp_holds_until_anything_changes(void **state) {
     }
 }
 
-static void a_stamp_sees_an_installed_header_edited_removed_or_installed_again(void **state) {
+static void a_stamp_sees_any_installed_header_edited_removed_or_installed_again(void **state) {
     (void)state;
-    stamp();
-    set_time("second.h", time(NULL) + 2);
-    assert_false(ada_stamp_holds("k.o", 7));
-    stamp();
-    assert_int_equal(remove("second.h"), 0);
-    assert_false(ada_stamp_holds("k.o", 7));
-    stamp();
-    set_time("first.h", 1);
-    set_time("second.h", 1);
-    assert_false(ada_stamp_holds("k.o", 7));
+    for (int i = 0; i < INSTALLED; i++) {
+        char path[32];
+        snprintf(path, sizeof path, "installed/%d.h", i);
+        stamp();
+        set_time(path, i % 2 ? 1 : time(NULL) + 2);
+        assert_false(ada_stamp_holds("k.o", 7));
+        stamp();
+        assert_int_equal(remove(path), 0);
+        assert_false(ada_stamp_holds("k.o", 7));
+    }
 }
 
 static void a_new_compiler_changes_the_key(void **state) {
@@ -71,7 +73,7 @@ static void a_new_compiler_changes_the_key(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stamp_holds_until_anything_changes),
-        cmocka_unit_test(a_stamp_sees_an_installed_header_edited_removed_or_installed_again),
+        cmocka_unit_test(a_stamp_sees_any_installed_header_edited_removed_or_installed_again),
         cmocka_unit_test(a_new_compiler_changes_the_key),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);

@@ -1,6 +1,6 @@
 /* Any bytes, as a rule file; its rules are then tried on its own text, where they all match. */
 #include "fuzzing.h"
-#include "port/pass.h"
+#include "port/state.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *text = size ? (const char *)data : "";

@@ -44,7 +44,7 @@ static void other_headers_stay(void **state) {
 static void headers_without_a_counterpart_are_reported(void **state) {
     (void)state;
     static const example examples[] = {
-        {"#include <nvml.h>\n#include <cufile.h>\n#if __has_include(<cuda_fp4.h>)", NULL,
+        {"#include <nvml.h>\n#include <cufile.h>\n#if __has_include(<cuda_fp6.h>)", NULL,
          "no-counterpart@1 no-counterpart@2"},
     };
     expect(examples, ADA_COUNT(examples));

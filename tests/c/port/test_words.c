@@ -32,8 +32,8 @@ static void the_architecture_keeps_its_meaning(void **state) {
          "#if defined(__MUSA_ARCH__) && (__MUSA_ARCH__ >= 310 ? 900 : __MUSA_ARCH__ >= 220 ? 800 : "
          "__MUSA_ARCH__ ? 700 : 0)>=750",
          NULL},
-        {"#ifndef __CUDA_ARCH__\n#elif !defined __CUDA_ARCH__\n#undef __CUDA_ARCH__",
-         "#ifndef __MUSA_ARCH__\n#elif !defined __MUSA_ARCH__\n#undef __MUSA_ARCH__", NULL},
+        {"#ifndef __CUDA_ARCH__\n#elif !defined __CUDA_ARCH__",
+         "#ifndef __MUSA_ARCH__\n#elif !defined __MUSA_ARCH__", NULL},
         {"#define SM __CUDA_ARCH__",
          "#define SM (__MUSA_ARCH__ >= 310 ? 900 : __MUSA_ARCH__ >= 220 ? 800 : __MUSA_ARCH__ ? "
          "700 : 0)",

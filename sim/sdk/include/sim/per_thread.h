@@ -1,0 +1,13 @@
+/* Under MUSA_API_PER_THREAD_DEFAULT_STREAM, stream 0 is the thread's own. See api/per_thread.c. */
+#pragma redefine_extname musaStreamQuery musaStreamQuery_ptsz
+#pragma redefine_extname musaStreamSynchronize musaStreamSynchronize_ptsz
+#pragma redefine_extname musaStreamWaitEvent musaStreamWaitEvent_ptsz
+#pragma redefine_extname musaEventRecord musaEventRecord_ptsz
+#pragma redefine_extname musaMemcpyAsync musaMemcpyAsync_ptsz
+#pragma redefine_extname musaMemsetAsync musaMemsetAsync_ptsz
+#pragma redefine_extname musaStreamBeginCapture musaStreamBeginCapture_ptsz
+#pragma redefine_extname musaStreamEndCapture musaStreamEndCapture_ptsz
+#pragma redefine_extname musaStreamIsCapturing musaStreamIsCapturing_ptsz
+#pragma redefine_extname musaGraphLaunch musaGraphLaunch_ptsz
+#pragma redefine_extname musaMemcpy musaMemcpy_ptds
+#pragma redefine_extname musaMemset musaMemset_ptds

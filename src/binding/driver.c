@@ -1,0 +1,72 @@
+/* The facts that Python's builders share with the compiler driver. */
+#include "binding/binding.h"
+
+#include "driver/recipe.h"
+#include "driver/targets.h"
+#include "names/libraries.h"
+
+static PyObject *library_on_musa(PyObject *Py_UNUSED(module), PyObject *name) {
+    const char *text;
+    if (!PyArg_Parse(name, "s", &text)) {
+        return NULL;
+    }
+    const char *found = ada_libraries_find(text, strlen(text));
+    return PyUnicode_FromString(found ? found : text);
+}
+
+static PyObject *is_device_source(PyObject *Py_UNUSED(module), PyObject *path) {
+    const char *text;
+    return PyArg_Parse(path, "y", &text) ? PyBool_FromLong(ada_is_device_source(text)) : NULL;
+}
+
+static PyObject *targets(PyObject *Py_UNUSED(module), PyObject *home) {
+    const char *folder;
+    if (!PyArg_Parse(home, "y", &folder)) {
+        return NULL;
+    }
+    ada_targets chosen = {0};
+    bool valid = ada_targets_choose(&chosen, *folder ? folder : NULL);
+    PyObject *remark = PyUnicode_DecodeFSDefault(chosen.remark.length ? chosen.remark.data : "");
+    PyObject *names = remark && valid ? PyList_New(0) : NULL;
+    if (remark && !valid) {
+        PyErr_SetObject(PyExc_ValueError, remark);
+    }
+    ADA_EACH_WORD(name, &chosen.names) {
+        PyObject *text = names ? PyUnicode_FromString(*name) : NULL;
+        if (!text || PyList_Append(names, text) < 0) {
+            Py_CLEAR(names);
+        }
+        Py_XDECREF(text);
+    }
+    ada_targets_free(&chosen);
+    PyObject *answer = names ? Py_BuildValue("NO", names, remark) : NULL;
+    Py_XDECREF(remark);
+    return answer;
+}
+
+static PyObject *options_know_musa(PyObject *Py_UNUSED(module), PyObject *options) {
+    ada_words words = {0};
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(options); i++) {
+        const char *word = PyBytes_AsString(PyTuple_GET_ITEM(options, i));
+        if (!word) {
+            ada_words_free(&words);
+            return NULL;
+        }
+        ada_words_add(&words, word);
+    }
+    ada_flags *flags =
+        ada_flags_translate((const char *const *)ada_words_array(&words), ADA_DIALECT_NVCC);
+    PyObject *answer =
+        flags ? PyBool_FromLong(ada_recipe_options_know_musa(flags)) : PyErr_NoMemory();
+    ada_flags_free(flags);
+    ada_words_free(&words);
+    return answer;
+}
+
+PyMethodDef ada_py_driver_methods[] = {
+    {"library_on_musa", library_on_musa, METH_O, NULL},
+    {"is_device_source", is_device_source, METH_O, NULL},
+    {"targets", targets, METH_O, NULL},
+    {"options_know_musa", options_know_musa, METH_VARARGS, NULL},
+    {0},
+};

@@ -1,0 +1,10 @@
+/* The options that ask nvcc about itself. */
+#ifndef ADA_DRIVER_ANSWERS_H
+#define ADA_DRIVER_ANSWERS_H
+
+#include "driver/build.h"
+
+/* Returns whether the command asks such a question, and so builds nothing. */
+bool ada_answer_question(const ada_build *build, int *status);
+
+#endif

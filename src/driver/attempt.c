@@ -1,0 +1,221 @@
+#include "driver/attempt.h"
+
+#include "driver/command.h"
+#include "driver/defines.h"
+#include "driver/output.h"
+#include "driver/stage.h"
+#include "driver/toolchain.h"
+#include "driver/torch.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static int port(ada_attempt *self) {
+    ada_status status = ada_unit_port(&self->unit);
+    if (status == ADA_OK || !self->unit.failed) {
+        return ada_check_memory(status != ADA_OK);
+    }
+    const char *charset = self->unit.charset;
+    return ada_error(ADA_EXIT_FAILED, "cannot-read", "cannot read '%s'%s%s: %s", self->unit.failed,
+                     charset ? " as " : "", charset ? charset : "", ada_status_text(status));
+}
+
+/* Ports the files that wait, and the macros, which may name more. Then it makes the command. */
+static int settle(ada_attempt *self) {
+    const ada_request *request = &self->of->build->request;
+    int status = port(self);
+    ada_words_free(&self->macros);
+    const ada_flag *flag;
+    ADA_EACH_FLAG(flag, request) {
+        if (!status && flag->kind == ADA_FLAG_COMMON && ada_word_in(flag->text, "-D -U") &&
+            ada_defines_port(flag, &self->recipe, &self->unit, &self->of->shadow, &self->macros)) {
+            self->ported_macros = true;
+        }
+    }
+    status = status ? status : port(self);
+    ada_command_make(self);
+    return status ? status : ada_check_memory(false);
+}
+
+int ada_attempt_start(ada_attempt *self, ada_compilation *of, ada_recipe recipe) {
+    const ada_build *build = of->build;
+    *self = (ada_attempt){.of = of, .recipe = recipe};
+    self->unit = (ada_unit){.porter = build->porter,
+                            .excludes = &build->excludes,
+                            .search = &of->search,
+                            .charset = build->request.charset,
+                            .mode = recipe.mode};
+    ada_unit_add(&self->unit, of->source);
+    ada_unit_add_all_forced(&self->unit, &build->request);
+    if (ada_search_first(&of->search, ADA_FOLDER_TORCH)) {
+        ada_torch_options(&build->request, &self->torch);
+    }
+    return settle(self);
+}
+
+static const char *listing_of(ada_compilation *of) {
+    return ada_shadow_scratch(&of->shadow, "headers.d");
+}
+
+/* Runs the command with more options, and reads the list of what it read, if it wrote one. */
+static int run_listing(ada_attempt *self, const ada_words *more, bool shown) {
+    ada_compilation *of = self->of;
+    const char *listing = listing_of(of);
+    ada_words command = {0};
+    ada_words_extend(&command, &self->command);
+    ada_words_extend(&command, more);
+    ada_buffer ignored = {0};
+    unlink(listing);
+    int status = shown ? ada_toolchain_run(&of->build->request, &of->shadow, &command,
+                                           (ada_process_options){.output = &self->printed,
+                                                                 .errors = &self->messages})
+                       : ada_process_run(&command,
+                                         (ada_process_options){.output = &ignored, .silent = true});
+    ada_depfile_free(&self->listing);
+    if (ada_depfile_read(&self->listing, listing) == ADA_NO_MEMORY) {
+        status = ada_check_memory(true);
+        self->gave_up = true;
+    }
+    ada_buffer_free(&ignored);
+    ada_words_free(&command);
+    return status;
+}
+
+/* Adds the project's headers that the compiler read as they are. Returns whether any is new. */
+static bool add_unported(ada_attempt *self) {
+    bool grew = false;
+    ADA_EACH_WORD(input, &self->listing.inputs) {
+        const char *path = *input;
+        if (ada_stage_explain(&self->unit, &self->of->shadow, &path) == ADA_READ_UNPORTED &&
+            ada_unit_add(&self->unit, path)) {
+            grew = true;
+        }
+    }
+    self->found_more = self->found_more || grew;
+    return grew;
+}
+
+static int restage(ada_attempt *self) {
+    int status = settle(self);
+    status = status ? status : ada_stage_write(&self->unit, &self->of->shadow);
+    self->gave_up = self->gave_up || status;
+    return status;
+}
+
+/* Asks the preprocessor alone, which is quicker, and goes on past a header that it cannot find.
+ * Each round may show further headers. Returns whether there were any. */
+static bool discover(ada_attempt *self) {
+    ada_words options = {0};
+    ada_words_split(&options, "-M -MG -MF", " ");
+    ada_words_add(&options, listing_of(self->of));
+    bool grew = false;
+    while (!self->gave_up) {
+        run_listing(self, &options, false);
+        if (!add_unported(self)) {
+            break;
+        }
+        grew = true;
+        restage(self);
+    }
+    ada_words_free(&options);
+    return grew;
+}
+
+static int stage(ada_attempt *self) {
+    int status = ada_stage_write(&self->unit, &self->of->shadow);
+    self->gave_up = status;
+    if (self->unit.uses & ADA_USES_COMPUTED) {
+        discover(self);
+    }
+    return self->gave_up ? ADA_EXIT_FAILED : 0;
+}
+
+static bool wants_colour(void) {
+    const char *plain = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    return isatty(STDERR_FILENO) && !(plain && *plain) && terminal &&
+           !ada_word_in(terminal, "dumb");
+}
+
+/* The listing is always of every header: one that -MMD leaves out may be the project's. */
+static void add_outputs(ada_compilation *of, const char *draft, ada_words *options) {
+    const ada_request *request = &of->build->request;
+    bool only_listing = ada_word_in(of->stop, "-M -MM");
+    ada_words_add(options, only_listing ? "-M" : of->stop);
+    if (only_listing || request->depfile_kind || !ada_request_has(request, "--dryrun")) {
+        ada_words_split(options, only_listing ? "-MF" : "-MD -MF", " ");
+        ada_words_add(options, listing_of(of));
+        if (draft && !ada_request_has(request, "-MT -MQ")) {
+            ada_flag_add(
+                &(ada_flag){ADA_FLAG_COMMON, "-MQ", request->output ? request->output : of->output},
+                options);
+        }
+    }
+    if (wants_colour() && !ada_request_has_prefix(request, "-fdiagnostics-color") &&
+        !ada_request_has(request, "-fno-diagnostics-color")) {
+        ada_words_add(options, "-fdiagnostics-color=always");
+    }
+    if (draft) {
+        ada_flag_add(&(ada_flag){ADA_FLAG_COMMON, "-o", draft}, options);
+    }
+}
+
+int ada_attempt_run(ada_attempt *self) {
+    ada_compilation *of = self->of;
+    bool writes = of->output && !ada_word_in(of->stop, "-M -MM");
+    const char *draft =
+        writes ? ada_output_draft(&of->build->request, &of->shadow, of->output) : NULL;
+    bool may_miss =
+        ada_search_first(&of->search, ADA_FOLDER_OWN) || (self->unit.uses & ADA_USES_HIDDEN_LOOKUP);
+    ada_words options = {0};
+    add_outputs(of, draft, &options);
+    int status = stage(self);
+    for (bool again = true; again && !self->gave_up;) {
+        status = run_listing(self, &options, true);
+        again = add_unported(self);
+        if (again) {
+            restage(self);
+        }
+        /* A header that was not ported may be the very cause, and a failure leaves no list. */
+        if (status == ADA_EXIT_FAILED && may_miss && discover(self)) {
+            again = true;
+        }
+    }
+    ada_words_free(&options);
+    status = self->gave_up ? ADA_EXIT_FAILED : status;
+    if (!status && draft) {
+        status = ada_output_finish(draft, of->output);
+        self->gave_up = status;
+    }
+    return status;
+}
+
+size_t ada_attempt_count_traps(ada_attempt *self) {
+    static const char trap[] = "__trap()";
+    ada_words command = {0};
+    ada_buffer text = {0};
+    int status = stage(self);
+    ada_words_extend(&command, &self->command);
+    ada_words_add(&command, "-E");
+    status =
+        status ? status
+               : ada_process_run(&command, (ada_process_options){.output = &text, .silent = true});
+    size_t count = 0;
+    for (const char *at = text.length ? text.data : ""; (at = strstr(at, trap)); at++) {
+        count++;
+    }
+    ada_buffer_free(&text);
+    ada_words_free(&command);
+    return status ? SIZE_MAX : count;
+}
+
+void ada_attempt_free(ada_attempt *self) {
+    ada_unit_free(&self->unit);
+    ada_words_free(&self->macros);
+    ada_words_free(&self->torch);
+    ada_words_free(&self->command);
+    ada_depfile_free(&self->listing);
+    ada_buffer_free(&self->printed);
+    ada_buffer_free(&self->messages);
+    *self = (ada_attempt){0};
+}

@@ -1,0 +1,140 @@
+#include "driver/command.h"
+
+#include "driver/stage.h"
+#include "driver/toolchain.h"
+
+static void add_pair(ada_words *command, const char *option, const char *value) {
+    ada_flag_add(&(ada_flag){ADA_FLAG_COMMON, option, value}, command);
+}
+
+/* torch_musa has patched copies of torch's headers, which must come first. */
+static void add_torch_musa(ada_attempt *self, const char *option) {
+    ADA_EACH_WORD(word, &self->torch) {
+        if (ada_after(*word, "-I")) {
+            add_pair(&self->command, option, ada_after(*word, "-I"));
+        } else if (ada_after(*word, "-D")) {
+            ada_words_add(&self->command, *word);
+        }
+    }
+}
+
+static void add_folders(ada_attempt *self) {
+    const ada_search *search = &self->of->search;
+    const ada_search_folder *torch = ada_search_first(search, ADA_FOLDER_TORCH);
+    const ada_search_folder *folder;
+    for (size_t i = 0; (folder = ada_search_at(search, i)); i++) {
+        if (folder == torch) {
+            add_torch_musa(self, folder->option);
+        }
+        ada_stage_add_folder(&self->unit, &self->of->shadow, i, &self->command);
+    }
+}
+
+static void add_prelude(ada_attempt *self) {
+    const ada_numbers *numbers = &self->recipe.mode.numbers;
+    ada_words *command = &self->command;
+    if (numbers->arch == ADA_ARCH_POSED) {
+        char expression[ADA_ARCH_EXPRESSION_LIMIT];
+        ada_numbers_arch_expression(numbers, "n", expression);
+        ada_words_format(command, "-D__TORCHADA_ARCH(n)=%s", expression);
+    }
+    const ada_name *release = ada_names_find("CUDART_VERSION", strlen("CUDART_VERSION"));
+    ada_words_format(command, "-D__TORCHADA_RELEASE=%ld", ada_numbers_version(numbers, release));
+    if (ada_search_first(&self->of->search, ADA_FOLDER_TORCH)) {
+        ada_words_add(command, "-D__TORCHADA_TORCH");
+    }
+    add_pair(command, "-include", ada_stage_prelude(&self->of->shadow));
+}
+
+static void add_given_options(ada_attempt *self) {
+    const ada_request *request = &self->of->build->request;
+    bool device = self->of->device;
+    const ada_flag *flag;
+    ADA_EACH_FLAG(flag, request) {
+        bool wanted = flag->kind == ADA_FLAG_COMMON ||
+                      (flag->kind == ADA_FLAG_DEVICE && (device || request->host_dialect));
+        bool done_otherwise = ada_flag_is_about_output(flag) || ada_search_is_option(flag->text) ||
+                              ada_word_in(flag->text, "-D -U") ||
+                              ada_after(flag->text, "-finput-charset=");
+        if (!wanted || done_otherwise) {
+            continue;
+        }
+        ada_flag passed = *flag;
+        if (ada_flag_is_forced_include(flag) && ada_unit_is_own_forced(flag->value)) {
+            passed.value = ada_shadow_path(&self->of->shadow, flag->value);
+        }
+        (device ? ada_flag_add_for_mcc : ada_flag_add)(&passed, &self->command);
+    }
+}
+
+/* nvcc's -O is for host code: it optimises kernels unless it is given -G. */
+static void add_optimisation(const ada_request *request, ada_words *command) {
+    const char *level = NULL;
+    bool debugs = false;
+    const ada_flag *flag;
+    ADA_EACH_FLAG(flag, request) {
+        level =
+            ada_word_in(flag->text, "-O0 -O1 -O2 -O3 -O4 -Os -Oz -Og -Ofast") ? flag->text : level;
+        debugs = debugs || (flag->kind == ADA_FLAG_DEVICE && ada_word_in(flag->text, "-g"));
+    }
+    if (!level) {
+        ada_words_add(command, "-O2");
+    } else if (ada_word_in(level, "-O0 -Og") && !debugs) {
+        add_pair(command, "-Xarch_device", "-O2");
+    }
+}
+
+static void add_device_defaults(ada_attempt *self) {
+    const ada_request *request = &self->of->build->request;
+    ada_words_extend(&self->command, &self->of->targets);
+    add_optimisation(request, &self->command);
+    /* torch_musa always passes this, and an object may end up in a library without asking. */
+    if (!ada_request_has(request, "-fPIC -fpic -fno-PIC -fno-pic")) {
+        ada_words_add(&self->command, "-fPIC");
+    }
+    /* The warnings and options were chosen for GCC, and -Werror would make these fatal. */
+    if (ada_request_has_prefix(request, "-W")) {
+        ada_words_split(&self->command,
+                        "-Wno-unknown-warning-option -Wno-unused-command-line-argument", " ");
+    }
+}
+
+static const char *language_of(const ada_compilation *of) {
+    const ada_request *request = &of->build->request;
+    if (of->device) {
+        return "musa";
+    }
+    /* nvcc compiles a .c file as C, whereas g++ would not. */
+    return !request->language && !request->host_dialect && ada_suffix_in(of->source, "c")
+               ? "c"
+               : request->language;
+}
+
+void ada_command_make(ada_attempt *self) {
+    ada_compilation *of = self->of;
+    ada_words *command = &self->command;
+    const char *home = ada_musa_home();
+    ada_words_free(command);
+    ada_words_extend(command, &of->compiler);
+    add_folders(self);
+    ada_words_extend(command, &self->macros);
+    if (self->unit.uses & ADA_USES_PRELUDE) {
+        add_prelude(self);
+    }
+    add_given_options(self);
+    if (self->unit.uses & ADA_USES_TORCH_FUNCTIONS) {
+        add_pair(command, "-include", "torch_musa/csrc/core/MUSAFunctions.h");
+    }
+    if (of->device) {
+        add_device_defaults(self);
+    } else if (home) {
+        ada_words_format(command, "-I%s/include", home);
+    }
+    if (ada_request_has_prefix(&of->build->request, "-g")) {
+        ada_words_format(command, "-fdebug-prefix-map=%s/=/", of->shadow.root);
+    }
+    if (language_of(of)) {
+        add_pair(command, "-x", language_of(of));
+    }
+    ada_words_add(command, ada_shadow_path(&of->shadow, of->source));
+}

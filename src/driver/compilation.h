@@ -1,0 +1,37 @@
+/* The state of compiling one source. */
+#ifndef ADA_DRIVER_COMPILATION_H
+#define ADA_DRIVER_COMPILATION_H
+
+#include "driver/build.h"
+#include "driver/depfile.h"
+#include "driver/shadow.h"
+#include "driver/unit.h"
+
+/* What the tries at one source share. */
+typedef struct {
+    const ada_build *build;
+    const char *source;
+    const char *stop;   /* as in ada_request */
+    const char *output; /* NULL: any text goes to the standard output */
+    bool device;
+    ada_words compiler; /* the start of each command */
+    ada_words targets;
+    ada_search search;
+    ada_shadow shadow;
+} ada_compilation;
+
+typedef struct {
+    ada_compilation *of;
+    ada_recipe recipe;
+    ada_unit unit;
+    ada_words macros;    /* the options -D and -U */
+    bool ported_macros;  /* they are not as they were given */
+    ada_words torch;     /* see torch.h */
+    ada_words command;   /* but for what it writes */
+    bool found_more;     /* the compiler read headers that the unit had not named */
+    bool gave_up;        /* for a cause that is not the source's, and that has been printed */
+    ada_depfile listing; /* of what the compiler read, as it spelled them */
+    ada_buffer printed, messages;
+} ada_attempt;
+
+#endif

@@ -1,0 +1,104 @@
+#include "driver/records.h"
+
+#include "base/file.h"
+#include "driver/output.h"
+#include "driver/stage.h"
+#include "driver/stamp.h"
+
+const char *ada_records_depfile(ada_compilation *of) {
+    const ada_request *request = &of->build->request;
+    if (ada_word_in(of->stop, "-M -MM")) {
+        return request->depfile ? request->depfile : of->output ? of->output : "-";
+    }
+    const char *stem = of->output && request->stop ? of->output : ada_base_name(of->source);
+    if (!request->depfile_kind || request->depfile) {
+        return request->depfile_kind ? request->depfile : NULL;
+    }
+    return ada_words_format(&of->shadow.pool, "%.*s.d", ada_stem_length(stem), stem);
+}
+
+/* It has the ported text, so a rule that changes nothing here rebuilds nothing. */
+uint64_t ada_records_key(const ada_attempt *first) {
+    const char *depfile = ada_records_depfile(first->of);
+    uint64_t key =
+        ada_stamp_hash_command(ada_stage_hash(&first->unit, ADA_HASH_START), &first->command);
+    return depfile ? ada_hash(key, depfile, strlen(depfile)) : key;
+}
+
+/* What only the compiler found is not in the key, so all that could change its port has to be. */
+static uint64_t with_porter(const ada_compilation *of, uint64_t key) {
+    return ada_hash(key ^ ada_porter_fingerprint(of->build->porter),
+                    &of->build->recipe.mode.numbers.identities,
+                    sizeof of->build->recipe.mode.numbers.identities);
+}
+
+bool ada_records_hold(const ada_compilation *of, uint64_t key) {
+    return ada_stamp_holds(of->output, key) || ada_stamp_holds(of->output, with_porter(of, key));
+}
+
+/* Holds if the header was found through -I or -iquote, so that -MMD lists it. */
+static bool is_of_user(const ada_search *search, const char *path) {
+    const ada_search_folder *folder;
+    for (size_t i = 0; (folder = ada_search_at(search, i)); i++) {
+        if (!ada_search_is_system(folder) && ada_after(path, folder->path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void list_originals(ada_attempt *done, bool of_system_too, ada_words *paths) {
+    ADA_EACH_WORD(input, &done->listing.inputs) {
+        const char *path = *input;
+        ada_reading reading = ada_stage_explain(&done->unit, &done->of->shadow, &path);
+        if (reading != ADA_READ_PRELUDE && (reading != ADA_READ_INSTALLED || of_system_too ||
+                                            is_of_user(&done->of->search, path))) {
+            ada_words_add(paths, path);
+        }
+    }
+}
+
+static int write_depfile(ada_attempt *done, const char *path) {
+    const ada_request *request = &done->of->build->request;
+    ada_depfile rule = {.targets = done->listing.targets};
+    list_originals(done, !ada_request_has(request, "-MM -MMD"), &rule.inputs);
+    ADA_EACH_WORD(name, &request->rules) {
+        if (!ada_bundled_rules(*name)) {
+            ada_words_add(&rule.inputs, *name);
+        }
+    }
+    int status = ada_check_memory(false);
+    status = status ? status
+                    : ada_output_check(
+                          ada_depfile_write(&rule, path, ada_request_has(request, "-MP")), path);
+    ada_words_free(&rule.inputs);
+    return status;
+}
+
+static int write_stamp(ada_attempt *done, const char *depfile, uint64_t key) {
+    const ada_compilation *of = done->of;
+    ada_words inputs = {0};
+    list_originals(done, true, &inputs);
+    if (depfile) {
+        ada_words_add(&inputs, depfile);
+    }
+    int status = ada_output_check(
+        ada_stamp_write(of->output, done->found_more ? with_porter(of, key) : key, &inputs),
+        of->output);
+    ada_words_free(&inputs);
+    return status;
+}
+
+int ada_records_write(ada_attempt *done, const uint64_t *key) {
+    const char *depfile = ada_records_depfile(done->of);
+    if (!done->listing.targets.length) {
+        /* Plain assembly is not preprocessed. */
+        bool needed = (depfile || key) && !ada_suffix_in(done->of->source, "s");
+        return needed ? ada_error(ADA_EXIT_FAILED, "no-depfile",
+                                  "the compiler did not list the headers of '%s'", done->of->source)
+                      : 0;
+    }
+    int status = depfile ? write_depfile(done, depfile) : 0;
+    /* It comes last, as it says that all else is done. */
+    return status || !key ? status : write_stamp(done, depfile, *key);
+}

@@ -1,0 +1,76 @@
+#include "driver/search.h"
+
+#include "base/file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* In the order in which the compiler searches them. */
+static const char *const options[] = {"-iquote", "-I", "-isystem", "-idirafter"};
+
+bool ada_search_is_option(const char *text) {
+    for (size_t i = 0; i < ADA_COUNT(options); i++) {
+        if (strcmp(text, options[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Makefiles name NVIDIA's usual folder on machines that do not have it. */
+static ada_folder_kind kind_of(const char *path) {
+    return ada_after(path, "/usr/local/cuda") && !ada_is_folder(path) ? ADA_FOLDER_TOOLKIT
+                                                                      : ada_folder_kind_of(path);
+}
+
+void ada_search_read(ada_search *self, const ada_request *request) {
+    const ada_flag *flag;
+    for (size_t i = 0; i < ADA_COUNT(options); i++) {
+        ADA_EACH_FLAG(flag, request) {
+            if (flag->kind == ADA_FLAG_COMMON && strcmp(flag->text, options[i]) == 0) {
+                ada_search_folder folder = {options[i], flag->value, flag->value,
+                                            kind_of(flag->value)};
+                char real[PATH_MAX];
+                if (realpath(folder.path, real)) {
+                    folder.real = ada_words_add(&self->pool, real);
+                }
+                ada_buffer_add(&self->folders, &folder, sizeof folder);
+            }
+        }
+    }
+}
+
+void ada_search_free(ada_search *self) {
+    ada_buffer_free(&self->folders);
+    ada_words_free(&self->pool);
+}
+
+const ada_search_folder *ada_search_at(const ada_search *self, size_t index) {
+    bool there = index < ADA_ITEM_COUNT(self->folders, ada_search_folder);
+    return there ? ADA_ITEMS(self->folders, ada_search_folder) + index : NULL;
+}
+
+const ada_search_folder *ada_search_first(const ada_search *self, ada_folder_kind kind) {
+    const ada_search_folder *folder;
+    for (size_t i = 0; (folder = ada_search_at(self, i)) && folder->kind != kind; i++) {
+    }
+    return folder;
+}
+
+const ada_search_folder *ada_search_find(const ada_search *self, const ada_search_folder *after,
+                                         const char *name, bool angled, char path[PATH_MAX]) {
+    const ada_search_folder *folder;
+    size_t first = after ? (size_t)(after - ada_search_at(self, 0)) + 1 : 0;
+    for (size_t i = first; (folder = ada_search_at(self, i)); i++) {
+        bool searched = folder->kind != ADA_FOLDER_TOOLKIT &&
+                        !(angled && ada_word_in(folder->option, "-iquote"));
+        if (searched && ada_path_join(path, folder->path, name) == ADA_OK && ada_is_file(path)) {
+            break;
+        }
+    }
+    return folder;
+}
+
+bool ada_search_is_system(const ada_search_folder *folder) {
+    return ada_word_in(folder->option, "-isystem -idirafter");
+}

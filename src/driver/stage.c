@@ -1,0 +1,221 @@
+#include "driver/stage.h"
+
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The assembler finds the file through the compiler's include path. */
+__asm__(".pushsection .rodata\n"
+        ".globl ada_prelude\n"
+        ".hidden ada_prelude\n"
+        "ada_prelude:\n"
+        ".incbin \"driver/prelude.inc\"\n"
+        ".byte 0\n"
+        ".popsection\n");
+extern const char ada_prelude[];
+
+/* In the tree's root. The first is followed by the index of a folder of the search. */
+#define ORIGINAL "/.original-"
+#define PRELUDE "/.prelude.h"
+
+static bool is_complete(const ada_unit *unit) {
+    return unit->uses & ADA_USES_HIDDEN_LOOKUP;
+}
+
+/* A hidden search may find a header that appears later. The sum does not depend on their order. */
+static uint64_t sum_of_header_names(const char *folder) {
+    uint64_t sum = 0;
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (ada_suffix_in(entry->d_name, "h hh hpp hxx cuh muh inc inl def")) {
+            sum += ada_hash(ADA_HASH_START, entry->d_name, strlen(entry->d_name));
+        }
+    }
+    if (listing) {
+        closedir(listing);
+    }
+    return sum;
+}
+
+uint64_t ada_stage_hash(const ada_unit *unit, uint64_t hash) {
+    const ada_unit_file *file;
+    for (size_t i = 0; (file = ada_unit_at(unit, i)); i++) {
+        size_t length = 0;
+        const char *text = ada_result_text(file->ported, &length);
+        hash = ada_hash(ada_hash(hash, file->path, strlen(file->path) + 1), text, length);
+    }
+    if (unit->uses & ADA_USES_PRELUDE) {
+        hash = ada_hash(hash, ada_prelude, strlen(ada_prelude));
+    }
+    if (!is_complete(unit)) {
+        return hash;
+    }
+    uint64_t sum = 0;
+    ADA_EACH_WORD(route, &unit->routes) {
+        sum += sum_of_header_names(*route);
+    }
+    const ada_search_folder *folder;
+    for (size_t i = 0; (folder = ada_search_at(unit->search, i)); i++) {
+        sum += folder->kind == ADA_FOLDER_OWN ? sum_of_header_names(folder->path) : 0;
+    }
+    return ada_hash(hash, &sum, sizeof sum);
+}
+
+/* The #line makes the compiler's messages, __FILE__ and debug information name the original. */
+static void compose(const ada_shadow *shadow, const char *path, const ada_result *ported,
+                    ada_buffer *out) {
+    size_t length = 0;
+    const char *text = ada_result_text(ported, &length);
+    const char *end = text + length;
+    text += ada_bom_length(text, length);
+    ada_buffer_add_text(out, "#line 1 \"");
+    for (const char *c = path; *c; c++) {
+        ada_buffer_format(out, strchr("\"\\\n\r", *c) ? "\\%03o" : "%c", *c);
+    }
+    ada_buffer_add_text(out, "\"\n");
+    /* An absolute include would lead out of the shadow. */
+    const ada_include *include;
+    for (size_t i = 0; (include = ada_result_include(ported, i)); i++) {
+        const char *name = include->ported;
+        const char *at = *name == '/' && ada_is_file(name) ? text : NULL;
+        while (at) {
+            at = memmem(at + 1, (size_t)(end - at - 1), name, strlen(name));
+            if (at && at[-1] == (include->angled ? '<' : '"')) {
+                ada_buffer_add(out, text, (size_t)(at - text));
+                ada_buffer_add_text(out, shadow->root);
+                text = at;
+                break;
+            }
+        }
+    }
+    ada_buffer_add(out, text, (size_t)(end - text));
+}
+
+/* Without an `original`, it keeps the time of its writing. */
+static bool write_file(const char *path, const char *text, size_t length,
+                       const struct stat *original) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    bool written =
+        fd >= 0 && ada_write_all(fd, text, length) == ADA_OK &&
+        (!original || futimens(fd, (struct timespec[]){original->st_atim, original->st_mtim}) == 0);
+    ada_close_quietly(fd);
+    return written;
+}
+
+static bool write_copy(ada_shadow *shadow, const ada_unit_file *file) {
+    const char *real = ada_shadow_mirror_file(shadow, file->path);
+    if (!real || !file->first) {
+        return real != NULL;
+    }
+    ada_buffer text = {0};
+    compose(shadow, file->path, file->ported, &text);
+    errno = ENOMEM;
+    bool written = !text.failed &&
+                   write_file(ada_shadow_path(shadow, real), text.data, text.length, &file->info);
+    ada_buffer_free(&text);
+    return written;
+}
+
+static const char *original_of(ada_shadow *shadow, size_t index) {
+    return ada_words_format(&shadow->pool, "%s" ORIGINAL "%zu", shadow->root, index);
+}
+
+const char *ada_stage_prelude(ada_shadow *shadow) {
+    return ada_shadow_path(shadow, PRELUDE);
+}
+
+/* Returns NULL, or the path at which it failed. */
+static const char *lay_out(const ada_unit *unit, ada_shadow *shadow) {
+    const ada_search_folder *folder;
+    for (size_t i = 0; (folder = ada_search_at(unit->search, i)); i++) {
+        if (folder->kind != ADA_FOLDER_OWN) {
+            continue;
+        }
+        const char *real = ada_shadow_mirror_folder(shadow, folder->path);
+        if (!real ||
+            (!is_complete(unit) && symlink(*real ? real : "/", original_of(shadow, i)) != 0)) {
+            return folder->path;
+        }
+    }
+    ADA_EACH_WORD(route, &unit->routes) {
+        if (!ada_shadow_mirror_folder(shadow, *route)) {
+            return *route;
+        }
+    }
+    const ada_unit_file *file;
+    for (size_t i = 0; (file = ada_unit_at(unit, i)); i++) {
+        if (!write_copy(shadow, file)) {
+            return file->path;
+        }
+    }
+    bool done = (!(unit->uses & ADA_USES_PRELUDE) ||
+                 write_file(ada_stage_prelude(shadow), ada_prelude, strlen(ada_prelude), NULL)) &&
+                (!is_complete(unit) || ada_shadow_complete(shadow));
+    return done ? NULL : ".";
+}
+
+int ada_stage_write(const ada_unit *unit, ada_shadow *shadow) {
+    ada_shadow_empty(shadow);
+    const char *failed = lay_out(unit, shadow);
+    return failed
+               ? ada_error(ADA_EXIT_FAILED, "cannot-write", "cannot put a copy of '%s' in '%s': %s",
+                           failed, shadow->root, strerror(errno))
+               : 0;
+}
+
+void ada_stage_add_folder(const ada_unit *unit, ada_shadow *shadow, size_t index,
+                          ada_words *command) {
+    const ada_search_folder *folder = ada_search_at(unit->search, index);
+    bool own = folder->kind == ADA_FOLDER_OWN;
+    ada_flag flag = {ADA_FLAG_COMMON, folder->option,
+                     own ? ada_shadow_path(shadow, folder->path) : folder->path};
+    if (folder->kind != ADA_FOLDER_TOOLKIT) {
+        ada_flag_add(&flag, command);
+    }
+    if (own && !is_complete(unit)) {
+        flag.value = original_of(shadow, index);
+        ada_flag_add(&flag, command);
+    }
+}
+
+/* GCC gives the real path of a system's header, if that is shorter, and so hides the way to it. */
+static bool is_in_own_system_folder(const ada_unit *unit, const char *path) {
+    const ada_search_folder *nearest = NULL;
+    const char *shortest = NULL;
+    const ada_search_folder *folder;
+    for (size_t i = 0; (folder = ada_search_at(unit->search, i)); i++) {
+        const char *rest = ada_after(path, folder->real);
+        if (rest && *rest == '/' && (!shortest || rest > shortest)) {
+            nearest = folder;
+            shortest = rest;
+        }
+    }
+    return nearest && nearest->kind == ADA_FOLDER_OWN && ada_search_is_system(nearest);
+}
+
+ada_reading ada_stage_explain(const ada_unit *unit, ada_shadow *shadow, const char **path) {
+    const char *given = *path;
+    const char *inside = ada_after(given, shadow->root);
+    if (!inside) {
+        return is_in_own_system_folder(unit, given) ? ADA_READ_UNPORTED : ADA_READ_INSTALLED;
+    }
+    if (strcmp(inside, PRELUDE) == 0) {
+        return ADA_READ_PRELUDE;
+    }
+    char *rest = NULL;
+    const char *number = ada_after(inside, ORIGINAL);
+    const ada_search_folder *folder =
+        number ? ada_search_at(unit->search, strtoul(number, &rest, 10)) : NULL;
+    if (folder) {
+        *path = ada_words_format(&shadow->pool, "%s%s", folder->path, rest);
+        return ADA_READ_UNPORTED;
+    }
+    *path = inside;
+    char real[PATH_MAX];
+    bool led_out = is_complete(unit) && realpath(given, real) && !ada_after(real, shadow->root);
+    return led_out ? ADA_READ_UNPORTED : ADA_READ_PORTED;
+}

@@ -1,0 +1,194 @@
+#include "port/calls.h"
+
+#include "port/edit.h"
+#include "port/lookup.h"
+#include "port/scopes.h"
+
+#include <stdio.h>
+
+enum { CALL_TOKEN_LIMIT = 256 };
+
+/* Erases `a::b::` or `::` before the present word, as far as nothing in it has been edited. */
+static void erase_qualifiers(ada_pass *self) {
+    size_t distance = 2 * ada_scopes_qualifiers(self);
+    distance += ada_pass_back(self, distance + 1).punct == ADA_SCOPE;
+    for (; distance; distance--) {
+        ada_pass_replace(self, ada_pass_back(self, distance), "");
+    }
+}
+
+/* Holds if the present word, which has () after it, is CUDA's function being called: it is not
+ * being declared, and is no member of a class or a namespace. */
+static bool is_plain_call(const ada_pass *self) {
+    ada_token before = ada_pass_back(self, 1);
+    if (before.punct == ADA_SCOPE) {
+        return !ada_scopes_qualifiers(self);
+    }
+    return before.punct != '.' && before.punct != ADA_ARROW && !ada_token_in(before, "void");
+}
+
+/* Without overlapping launches, a kernel has nothing to wait for and nobody to tell. */
+void ada_calls_dependent_launch(ada_pass *self, ada_token word) {
+    ada_token token = ada_pass_back(self, 0);
+    ada_lexer ahead = self->lexer;
+    if (ada_pass_is_being_defined(self) || ada_pass_is_asked_about(self)) {
+        return;
+    }
+    if (ada_lexer_next(&ahead).punct != '(') {
+        ada_lookup_check(self, ada_names_find(word.text, word.length), token.text, word);
+        return;
+    }
+    if (ada_lexer_next(&ahead).punct == ')' && is_plain_call(self)) {
+        erase_qualifiers(self);
+        ada_pass_replace_until(self, ahead.at, "((void)0)");
+        ada_pass_report(self, ADA_FIND_DEPENDENT_LAUNCH, token.text, word,
+                        "has no MUSA counterpart, and becomes ((void)0)");
+    }
+}
+
+/* Holds if the present word is called here, or is all that a macro stands for. */
+static bool is_used_as_function(const ada_pass *self) {
+    ada_token before = ada_pass_back(self, 1);
+    ada_token after = ada_lexer_peek(self->lexer);
+    bool starts_macro = self->in_define && self->recent->count == 3;
+    if (before.kind == ADA_TOKEN_WORD && !starts_macro && !ada_token_in(before, "return else do")) {
+        return false;
+    }
+    return after.punct == '(' || (starts_macro && after.kind == ADA_TOKEN_NEWLINE);
+}
+
+static void call_prelude(ada_pass *self, ada_token word) {
+    char macro[ADA_NAME_LIMIT];
+    snprintf(macro, sizeof macro, "__torchada_%.*s", (int)word.length, word.text);
+    ada_pass_replace(self, ada_pass_back(self, 0), macro);
+    self->result->uses |= ADA_USES_PRELUDE;
+}
+
+void ada_calls_pose(ada_pass *self, ada_token word) {
+    const ada_numbers *numbers = &self->mode->numbers;
+    bool of_release =
+        ada_token_in(word, "cudaRuntimeGetVersion cudaDriverGetVersion cuDriverGetVersion");
+    self->reads_properties = self->reads_properties || !of_release;
+    if (!(of_release ? numbers->posed_release : numbers->arch == ADA_ARCH_POSED) ||
+        ada_pass_is_being_defined(self) || ada_pass_is_asked_about(self)) {
+        return;
+    }
+    if (is_used_as_function(self) && is_plain_call(self)) {
+        erase_qualifiers(self);
+        call_prelude(self, word);
+    } else if (!of_release) {
+        ada_pass_report(self, ADA_FIND_CAPABILITY, ada_pass_back(self, 0).text, word,
+                        "is not called directly, so it gives the card's own capability, such as "
+                        "3.1, and not the one in __CUDA_ARCH__");
+    }
+}
+
+void ada_calls_pose_torch(ada_pass *self, ada_token word) {
+    bool torchs = ada_scopes_qualifiers(self) ? ada_token_in(ada_pass_back(self, 2), "cuda")
+                                              : self->in_torch_scope && is_plain_call(self);
+    self->reads_properties = self->reads_properties || torchs;
+    if (torchs && self->mode->numbers.arch == ADA_ARCH_POSED && is_used_as_function(self)) {
+        call_prelude(self, word);
+    }
+}
+
+/* Finds the closing parenthesis of the present word's call, and counts the arguments. NULL if this
+ * is no call, or its end is out of reach. */
+static const char *find_closing(const ada_pass *self, size_t *arguments) {
+    ada_lexer ahead = self->lexer;
+    if (ada_lexer_next(&ahead).punct != '(') {
+        return NULL;
+    }
+    *arguments = ada_lexer_peek(ahead).punct != ')';
+    for (size_t i = 0, depth = 1; i < CALL_TOKEN_LIMIT; i++) {
+        ada_token token = ada_lexer_next(&ahead);
+        if (token.kind == ADA_TOKEN_END || token.kind >= ADA_TOKEN_DIRECTIVE) {
+            break;
+        }
+        depth += ada_token_opens(token) - ada_token_closes(token);
+        *arguments += depth == 1 && token.punct == ',';
+        if (!depth) {
+            return token.text;
+        }
+    }
+    return NULL;
+}
+
+void ada_calls_autocast(ada_pass *self, ada_token word) {
+    static const struct {
+        const char *name;
+        size_t arguments; /* of the form that means CUDA */
+        const char *new_name, *added;
+    } forms[] = {
+        {"cached_cast", 2, NULL, ", c10::kPrivateUse1"},
+        {"is_eligible", 1, NULL, ", c10::kPrivateUse1"},
+        {"is_enabled", 0, "is_autocast_enabled", "c10::kPrivateUse1"},
+        {"get_autocast_gpu_dtype", 0, "get_autocast_dtype", "c10::kPrivateUse1"},
+    };
+    bool torchs = ada_scopes_qualifiers(self)
+                      ? ada_token_in(ada_pass_back(self, 2), "autocast")
+                      : self->in_torch_scope && is_plain_call(self) && is_used_as_function(self) &&
+                            ada_token_in(word, "cached_cast get_autocast_gpu_dtype");
+    size_t arguments = 0;
+    const char *closing = torchs ? find_closing(self, &arguments) : NULL;
+    for (size_t i = 0; closing && i < ADA_COUNT(forms); i++) {
+        if (ada_token_in(word, forms[i].name) && arguments == forms[i].arguments) {
+            if (forms[i].new_name) {
+                ada_pass_replace(self, ada_pass_back(self, 0), forms[i].new_name);
+            }
+            ada_pass_insert(self, closing, forms[i].added);
+        }
+    }
+}
+
+/* `at::hasCUDA()`, from its last word. */
+static void port_has_cuda(ada_pass *self, ada_token word) {
+    size_t arguments = 0;
+    const char *closing = find_closing(self, &arguments);
+    bool qualified =
+        ada_scopes_qualifiers(self) == 1 && ada_token_in(ada_pass_back(self, 2), "at torch");
+    if (closing && !arguments && qualified) {
+        erase_qualifiers(self);
+        ada_pass_replace_until(self, closing + 1, "(at::accelerator::deviceCount() > 0)");
+    } else if (closing && (self->includes_torch || self->in_torch_scope)) {
+        ada_pass_report(self, ADA_FIND_AMBIGUOUS_NAME, ada_pass_back(self, 0).text, word,
+                        "stays; if it is PyTorch's, it is false on MUSA. Write at::hasCUDA()");
+    }
+}
+
+/* `torch::cuda::synchronize()` and its kin are taken at `cuda`, before that is renamed. */
+void ada_calls_frontend(ada_pass *self, ada_token word) {
+    static const struct {
+        const char *name, *code;
+        unsigned uses;
+    } functions[] = {
+        {"is_available", "(at::accelerator::deviceCount() > 0)", 0},
+        {"device_count", "static_cast<size_t>(at::accelerator::deviceCount())", 0},
+        {"synchronize", "c10::musa::device_synchronize()", ADA_USES_TORCH_FUNCTIONS},
+    };
+    if (ada_token_in(word, "hasCUDA")) {
+        port_has_cuda(self, word);
+        return;
+    }
+    ada_lexer ahead = self->lexer;
+    if (ada_scopes_qualifiers(self) != 1 || !ada_token_in(ada_pass_back(self, 2), "torch") ||
+        ada_lexer_next(&ahead).punct != ADA_SCOPE) {
+        return;
+    }
+    ada_token function = ada_lexer_next(&ahead);
+    bool called = ada_lexer_next(&ahead).punct == '(';
+    bool bare = called && ada_lexer_next(&ahead).punct == ')';
+    for (size_t i = 0; bare && i < ADA_COUNT(functions); i++) {
+        if (ada_token_in(function, functions[i].name)) {
+            erase_qualifiers(self);
+            ada_pass_replace_until(self, ahead.at, functions[i].code);
+            self->result->uses |= functions[i].uses;
+            return;
+        }
+    }
+    if (ada_token_in(function, "is_available device_count synchronize manual_seed manual_seed_all "
+                               "cudnn_is_available")) {
+        ada_pass_report(self, ADA_FIND_NO_COUNTERPART, function.text, function,
+                        "is declared in torch::musa, but torch_musa does not define it");
+    }
+}

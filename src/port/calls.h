@@ -1,0 +1,18 @@
+/* Handlers for calls that need more than another name. */
+#ifndef ADA_PORT_CALLS_H
+#define ADA_PORT_CALLS_H
+
+#include "port/state.h"
+
+void ada_calls_dependent_launch(ada_pass *self, ada_token word);
+
+/* For the functions that give a card's capability or the toolkit's release. Where the numbers are
+ * posed, a call goes through the macro of the same name in driver/prelude.inc. */
+void ada_calls_pose(ada_pass *self, ada_token word);
+void ada_calls_pose_torch(ada_pass *self, ada_token word);
+
+/* For torch's functions that mean CUDA without saying so, or that torch_musa leaves undefined. */
+void ada_calls_autocast(ada_pass *self, ada_token word);
+void ada_calls_frontend(ada_pass *self, ada_token word);
+
+#endif

@@ -1,0 +1,109 @@
+#include "port/edit.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const char *at, *text;
+} insertion;
+
+/* Adds to the output, with a space where an edit would otherwise join two words into one. */
+static void emit(ada_pass *self, const char *text, size_t length) {
+    ada_buffer *output = &self->result->output;
+    size_t bom = ada_bom_length(self->source, (size_t)(self->lexer.end - self->source));
+    if (length && output->length > bom && ada_is_word_byte(output->data[output->length - 1]) &&
+        ada_is_word_byte(*text)) {
+        ada_buffer_add(output, " ", 1);
+    }
+    ada_buffer_add(output, text, length);
+}
+
+static void copy_until(ada_pass *self, const char *stop) {
+    while (self->insertions.length) {
+        const insertion *next = ADA_ITEMS(self->insertions, insertion) +
+                                ADA_ITEM_COUNT(self->insertions, insertion) - 1;
+        if (next->at > stop) {
+            break;
+        }
+        if (next->at > self->copied) {
+            emit(self, self->copied, (size_t)(next->at - self->copied));
+            self->copied = next->at;
+        }
+        emit(self, next->text, strlen(next->text));
+        self->insertions.length -= sizeof *next;
+    }
+    emit(self, self->copied, (size_t)(stop - self->copied));
+    self->copied = stop;
+}
+
+/* Leaves the token out, but for its line ends: those of splices and of raw strings. */
+static void omit(ada_pass *self, ada_token token) {
+    bool splice = token.kind != ADA_TOKEN_STRING || self->lexer.in_directive;
+    for (const char *c = token.text; c < ada_token_end(token); c++) {
+        if (*c == '\n' || *c == '\r') {
+            if (splice && !(*c == '\n' && c[-1] == '\r')) {
+                ada_buffer_add(&self->result->output, "\\", 1);
+            }
+            ada_buffer_add(&self->result->output, c, 1);
+        }
+    }
+    self->copied = ada_token_end(token);
+}
+
+void ada_pass_replace(ada_pass *self, ada_token token, const char *text) {
+    if (token.text < self->copied) {
+        return;
+    }
+    if (!self->result->changed) {
+        size_t length = (size_t)(self->lexer.end - self->source);
+        ada_buffer_reserve(&self->result->output, length + length / 16);
+        self->result->changed = true;
+    }
+    copy_until(self, token.text);
+    emit(self, text, strlen(text));
+    omit(self, token);
+}
+
+void ada_pass_replace_until(ada_pass *self, const char *end, const char *text) {
+    ada_pass_replace(self, ada_pass_back(self, 0), text);
+    self->recent->erase_until = end;
+}
+
+void ada_pass_insert(ada_pass *self, const char *at, const char *text) {
+    if (!ada_buffer_add(&self->insertions, &(insertion){at, text}, sizeof(insertion))) {
+        return;
+    }
+    insertion *all = ADA_ITEMS(self->insertions, insertion);
+    size_t place = ADA_ITEM_COUNT(self->insertions, insertion) - 1;
+    for (; place && all[place - 1].at <= at; place--) {
+        all[place] = all[place - 1];
+    }
+    all[place] = (insertion){at, text};
+    self->result->changed = true;
+}
+
+void ada_pass_finish(ada_pass *self) {
+    if (self->result->changed) {
+        copy_until(self, self->lexer.end);
+    }
+}
+
+void ada_pass_erase(ada_pass *self, ada_token token) {
+    const char *stop = token.text;
+    while (stop > self->copied && (stop[-1] == ' ' || stop[-1] == '\t')) {
+        stop--;
+    }
+    copy_until(self, stop);
+    omit(self, token);
+}
+
+void ada_pass_report_up_to(ada_pass *self, ada_level ceiling, ada_finding_kind kind, const char *at,
+                           ada_token subject, const char *text) {
+    char longer[400];
+    bool closed = ada_conditions_closed(&self->conditions);
+    if (closed) {
+        snprintf(longer, sizeof longer, "%s (in a branch that MUSA does not compile)", text);
+    }
+    ada_findings_add(&self->result->findings, kind, closed ? ADA_NOTE : ceiling,
+                     (size_t)(at - self->source), subject.text, subject.length,
+                     closed ? longer : text);
+}

@@ -1,0 +1,75 @@
+#include "port/numbers.h"
+
+#include "base/buffer.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *ada_numbers_pose(ada_numbers *self) {
+    const char *fault = NULL;
+    *self = (ada_numbers){.arch = ADA_ARCH_POSED, .posed_release = true};
+    for (size_t row = 0; row < ADA_POSE_COUNT; row++) {
+        fault = ada_identity_of(ada_identity_first_card(row), &self->identities[row]);
+    }
+    return fault;
+}
+
+static int as_macro(ada_number capability) {
+    return (capability.major * 100) + (capability.minor * 10);
+}
+
+int ada_numbers_arch(const ada_numbers *self, size_t row) {
+    static const int fixed[ADA_POSE_COUNT] = {900, 800, 700};
+    if (self->arch == ADA_ARCH_FIXED) {
+        return fixed[row];
+    }
+    return as_macro(self->arch == ADA_ARCH_POSED ? self->identities[row].capability
+                                                 : ada_identity_first_card(row));
+}
+
+void ada_numbers_arch_expression(const ada_numbers *self, const char *musa,
+                                 char text[ADA_ARCH_EXPRESSION_LIMIT]) {
+    _Static_assert(ADA_POSE_COUNT == 3, "the expression has a branch for each");
+    if (self->arch == ADA_ARCH_OWN) {
+        snprintf(text, ADA_ARCH_EXPRESSION_LIMIT, "%s", musa);
+        return;
+    }
+    snprintf(text, ADA_ARCH_EXPRESSION_LIMIT, "(%s >= %d ? %d : %s >= %d ? %d : %s ? %d : 0)", musa,
+             as_macro(ada_identity_first_card(0)), ada_numbers_arch(self, 0), musa,
+             as_macro(ada_identity_first_card(1)), ada_numbers_arch(self, 1), musa,
+             ada_numbers_arch(self, 2));
+}
+
+long ada_numbers_version(const ada_numbers *self, const ada_name *macro) {
+    const long major = self->identities->cuda.major;
+    const long minor = self->identities->cuda.minor;
+    const long cudnn = self->identities->cudnn;
+    /* cuFFT, cuRAND and cuSOLVER count their releases apart from the toolkit's. */
+    const struct {
+        const char *name;
+        long value;
+    } posed[] = {
+        {"CUDA_VERSION", (major * 1000) + (minor * 10)},
+        {"CUDART_VERSION", (major * 1000) + (minor * 10)},
+        {"__CUDACC_VER_MAJOR__", major},
+        {"__CUDACC_VER_MINOR__", minor},
+        {"CUBLAS_VERSION",
+         major < 11 ? (major * 1000) + (minor * 100) : (major * 10000) + (minor * 100)},
+        {"CUBLAS_VER_MAJOR", major},
+        {"CUBLAS_VER_MINOR", minor},
+        {"CUSPARSE_VERSION", (major * 1000) + (minor * 100)},
+        {"CUSPARSE_VER_MAJOR", major},
+        {"CUSPARSE_VER_MINOR", minor},
+        {"CUDNN_VERSION", cudnn},
+        {"CUDNN_MAJOR", cudnn / 1000},
+        {"CUDNN_MINOR", cudnn / 100 % 10},
+        {"CUDNN_PATCHLEVEL", cudnn % 100},
+    };
+    for (size_t i = 0; self->posed_release && i < ADA_COUNT(posed); i++) {
+        if (strcmp(posed[i].name, ada_name_cuda(macro)) == 0) {
+            return posed[i].value;
+        }
+    }
+    return strtol(ada_name_musa(macro), NULL, 10);
+}

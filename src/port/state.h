@@ -1,0 +1,130 @@
+/* The state of one pass over one source.
+ *
+ * pass.c reads tokens and hands the few that matter to handlers, such as those of words.c. They
+ * look back through `recent` and ahead through copies of the lexer, and act through edit.c. */
+#ifndef ADA_PORT_STATE_H
+#define ADA_PORT_STATE_H
+
+#include "base/findings.h"
+#include "names/names.h"
+#include "port/conditions.h"
+#include "port/filter.h"
+#include "port/numbers.h"
+#include "port/pastes.h"
+#include "port/rules.h"
+#include "port/sdk.h"
+
+struct ada_porter {
+    ada_filter filter;
+    ada_filter without_cutlass; /* for a project with its own copy, which is full of its names */
+    ada_rules rules;
+    ada_sdk sdk;
+    bool every_token; /* a rule starts with something that the filter cannot hold */
+};
+
+/* What a build knows beyond one file. */
+typedef struct {
+    ada_numbers numbers;
+    bool per_thread;          /* a launch on stream 0 goes to the thread's own stream */
+    const ada_pastes *pastes; /* merged from all its files; NULL for this one's alone */
+} ada_port_mode;
+
+/* What a source relies on. */
+#define ADA_USES_VERSION 1U /* a version macro */
+#define ADA_USES_ARCH 2U    /* the value of __CUDA_ARCH__ */
+#define ADA_USES_TRAP 4U    /* PTX that became a trap */
+#define ADA_USES_CUDA_HEADER 8U
+#define ADA_USES_TORCH 16U
+#define ADA_USES_TORCH_FUNCTIONS 32U /* torch_musa's MUSAFunctions.h, which it may not include */
+#define ADA_USES_PRELUDE 64U         /* the macros of driver/prelude.inc */
+#define ADA_USES_COMPUTED 128U       /* #include MACRO */
+#define ADA_USES_HIDDEN_LOOKUP 256U  /* any search for a header that its text does not settle */
+
+struct ada_result {
+    const char *text;
+    size_t length;
+    bool changed;
+    ada_buffer output;
+    ada_buffer includes; /* of ada_include */
+    ada_findings findings;
+    ada_pastes pastes;
+    unsigned uses;
+};
+
+enum { ADA_RECENT = 16, ADA_OWN_NAMES = 32 };
+
+typedef struct {
+    ada_token tokens[ADA_RECENT];
+    size_t count;
+    const char *erase_until;
+} ada_history;
+
+typedef struct {
+    const ada_porter *porter;
+    const ada_filter *filter;
+    const ada_port_mode *mode;
+    ada_port_options options;
+    ada_result *result;
+    const char *source;
+    const char *copied; /* the source before this is in the output */
+    bool native;        /* MUSA source: only its includes are read */
+    ada_lexer lexer;    /* just after the present token */
+    ada_history *recent;
+    ada_history code, directive; /* neither is the other's context */
+    ada_conditions conditions;
+    ada_buffer scratch;
+    ada_buffer insertions; /* those that wait for their place, the nearest last */
+    ada_buffer pasted;     /* of ada_pasted_name: a second pass renames these words */
+    size_t pasted_done;
+    bool every_token;
+    ada_lexer definition; /* just before the name of the macro that is being defined */
+
+    bool in_define, in_condition;
+    bool loading; /* the statement calls dlopen or its kin */
+
+    /* What the source has shown so far. */
+    bool includes_torch;
+    bool includes_libcudacxx;
+    bool in_torch_scope; /* PyTorch's names may appear unqualified */
+    bool cutlass_asked, cutlass_own;
+    bool told_warp_size, told_wmma;
+    bool reads_properties;
+    uint64_t own_names[ADA_OWN_NAMES]; /* hashes of PyTorch-like names that it declares itself */
+    size_t own_name_count;
+    ada_buffer kept; /* the CUDA names that it has defined for itself; see lookup.h */
+    struct {
+        ada_lexer lexer; /* it follows on demand */
+        size_t depth;
+    } braces;
+} ada_pass;
+
+/* The token `distance` before the present one, which is 0; one of kind END if that is too far. */
+static inline ada_token ada_pass_back(const ada_pass *self, size_t distance) {
+    const ada_history *recent = self->recent;
+    return distance < recent->count && distance < ADA_RECENT
+               ? recent->tokens[(recent->count - 1 - distance) % ADA_RECENT]
+               : (ada_token){.text = self->source};
+}
+
+static inline void ada_pass_remember(ada_pass *self, ada_token token) {
+    self->recent->tokens[self->recent->count++ % ADA_RECENT] = token;
+}
+
+/* Holds if the present word stands just after a directive in `list`. */
+static inline bool ada_pass_follows(const ada_pass *self, const char *list) {
+    return self->lexer.in_directive && self->recent->count == 2 &&
+           ada_token_in(ada_pass_back(self, 1), list);
+}
+
+/* Holds if the source asks whether the present word is a macro, and not for its value. */
+static inline bool ada_pass_is_asked_about(const ada_pass *self) {
+    size_t distance = ada_pass_back(self, 1).punct == '(' ? 2 : 1;
+    return ada_token_in(ada_pass_back(self, distance), "defined") ||
+           ada_pass_follows(self, "ifdef ifndef elifdef elifndef");
+}
+
+static inline bool ada_pass_is_being_defined(const ada_pass *self) {
+    return ada_pass_follows(self, "define undef");
+}
+
+#endif
