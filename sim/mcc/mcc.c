@@ -103,6 +103,10 @@ static void add_preprocessing(const job *self, bool musa, const char *object, ad
         ada_words_split(words, "-D__MUSACC__ -D__MUSA__ -include musa_runtime.h", " ");
         ada_words_format(words, "-D__MUSA_ARCH__=%d", self->arch);
     }
+    ada_words compiler = {0};
+    ada_process_add_host_compiler(&compiler);
+    ada_process_keep_header_paths(&compiler, words);
+    ada_words_free(&compiler);
     ada_words_extend(words, given);
     ada_words_format(words, "-isystem%s/include", self->sdk);
     if (object && (ada_words_have(given, "-MD") || ada_words_have(given, "-MMD"))) {

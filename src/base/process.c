@@ -170,3 +170,21 @@ void ada_process_add_host_compiler(ada_words *command) {
     }
     ada_words_free(&words);
 }
+
+static bool is_named_gcc(const char *path) {
+    const char *name = basename(path);
+    return (strstr(name, "gcc") || strstr(name, "g++")) && !strstr(name, "clang");
+}
+
+void ada_process_keep_header_paths(const ada_words *compiler, ada_words *options) {
+    bool gcc = false;
+    char found[PATH_MAX];
+    char real[PATH_MAX];
+    ADA_EACH_WORD(word, compiler) {
+        const char *path = !strchr(*word, '/') && ada_process_find(*word, found) ? found : *word;
+        gcc = gcc || (realpath(path, real) && (is_named_gcc(real) || is_named_gcc(path)));
+    }
+    if (gcc) {
+        ada_words_add(options, "-fno-canonical-system-headers");
+    }
+}

@@ -1,6 +1,6 @@
 /* Starts other programs, never through a shell. */
-#ifndef ADA_DRIVER_PROCESS_H
-#define ADA_DRIVER_PROCESS_H
+#ifndef ADA_BASE_PROCESS_H
+#define ADA_BASE_PROCESS_H
 
 #include "base/words.h"
 
@@ -34,5 +34,9 @@ bool ada_process_folder(int levels, char path[PATH_MAX]);
 
 /* Adds the words of $CXX; or "c++", if it is unset or names one of the device compilers. */
 void ada_process_add_host_compiler(ada_words *command);
+
+/* GCC lists a system header by its real path, if that is shorter; clang keeps the path by which it
+ * was found. Adds the option that makes GCC do as clang does, if `compiler` is named as GCC is. */
+void ada_process_keep_header_paths(const ada_words *compiler, ada_words *options);
 
 #endif

@@ -1,8 +1,8 @@
 /* A list of strings that it owns: a command line, or a pool of text. A zeroed one is empty.
  *
  * When memory runs out it sets `list.failed` and hands back "", so that a caller checks once. */
-#ifndef ADA_DRIVER_WORDS_H
-#define ADA_DRIVER_WORDS_H
+#ifndef ADA_BASE_WORDS_H
+#define ADA_BASE_WORDS_H
 
 #include "base/buffer.h"
 

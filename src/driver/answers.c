@@ -10,10 +10,9 @@ static const char help[] =
     "\n"
     "Usage: torchada nvcc [OPTIONS] FILE...\n"
     "\n"
-    "Takes nvcc's command line and builds for MUSA. Each source, and the project's headers that "
-    "it\n"
-    "includes, is ported into torchada's cache and compiled there. No source is changed. Under\n"
-    "'torchada run' this is the nvcc on PATH. The exit status is the compiler's.\n"
+    "Takes nvcc's command line and builds for MUSA. Each source, with the project's headers\n"
+    "that it includes, is ported into torchada's cache and compiled there. No source is changed.\n"
+    "Under 'torchada run' this is the nvcc on PATH. The exit status is the compiler's.\n"
     "\n"
     "Options, besides nvcc's and mcc's:\n"
     "  --torchada-rules=FILE   add a rule file, as TORCHADA_RULES does\n"
@@ -26,18 +25,19 @@ static const char help[] =
     "  --torchada-verbose      as --verbose, which means something else to a host compiler\n"
     "\n"
     "Of nvcc's, --dryrun and --verbose show the commands, and --keep leaves the ported copies.\n"
-    "The target comes from MTGPU_TARGET, TORCH_MUSA_ARCH_LIST or the card; the SDK from "
-    "MUSA_HOME.\n";
+    "The target comes from MTGPU_TARGET, TORCH_MUSA_ARCH_LIST or the card.\n"
+    "The SDK comes from MUSA_HOME.\n";
 
 static long version(const ada_numbers *numbers, const char *macro) {
     return ada_numbers_version(numbers, ada_names_find(macro, strlen(macro)));
 }
 
-/* Build scripts parse the last line, and compare it with torch.version.cuda. */
+/* CMake looks for the second line. Build scripts compare the last with torch.version.cuda. */
 static int print_version(const ada_numbers *numbers) {
     long major = version(numbers, "__CUDACC_VER_MAJOR__");
     long minor = version(numbers, "__CUDACC_VER_MINOR__");
     printf("nvcc: torchada " ADA_VERSION ", which builds CUDA sources for MUSA\n"
+           "It stands in for nvcc: NVIDIA (R) Cuda compiler driver\n"
            "Cuda compilation tools, release %ld.%ld, V%ld.%ld.%ld\n",
            major, minor, major, minor, version(numbers, "__CUDACC_VER_BUILD__"));
     return 0;

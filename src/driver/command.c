@@ -22,11 +22,18 @@ static void add_folders(ada_attempt *self) {
     const ada_search *search = &self->of->search;
     const ada_search_folder *torch = ada_search_first(search, ADA_FOLDER_TORCH);
     const ada_search_folder *folder;
+    bool stages_system = false;
     for (size_t i = 0; (folder = ada_search_at(search, i)); i++) {
+        stages_system =
+            stages_system || (ada_search_is_system(folder) && ada_unit_stages(&self->unit, folder));
         if (folder == torch) {
             add_torch_musa(self, folder->option);
         }
         ada_stage_add_folder(&self->unit, &self->of->shadow, i, &self->command);
+    }
+    /* A real path would hide that a header was found through the shadow tree. */
+    if (stages_system && !self->of->device) {
+        ada_process_keep_header_paths(&self->of->compiler, &self->command);
     }
 }
 

@@ -11,8 +11,7 @@ int ada_driver_set_up_process(void);
  * or 1 for a failure of its own, or 2 for a wrong call. */
 int ada_driver_main(char *const *arguments);
 
-/* Adds a rule file, or the bundled rules of that name. Prints its errors; returns an exit status.
- */
+/* Adds a rule file, or the bundled rules of that name. Prints errors; returns an exit status. */
 int ada_driver_add_rules(ada_porter *porter, const char *name);
 
 #endif

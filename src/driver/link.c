@@ -95,8 +95,7 @@ static void add_library_folder(ada_words *command, const char *folder) {
     ada_words_add(command, folder);
 }
 
-/* CMake learns the toolkit from nvcc -v. It wants the text of LIBRARIES again in the link command.
- */
+/* CMake learns the toolkit from nvcc -v. It wants the text of LIBRARIES in the link command. */
 static void add_toolkit(const ada_request *request, ada_words *command) {
     const char *home = ada_toolkit_home();
     const char *option = home ? ada_words_format(command, "-L%s/lib64", home) : NULL;

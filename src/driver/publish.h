@@ -5,8 +5,7 @@
 #include "base/buffer.h"
 #include "torchada.h"
 
-/* Holds unless `path` is "-", a device or a link, such as /dev/stdout. Those are written through.
- */
+/* Holds unless `path` is "-", a device or a link, like /dev/stdout. Those are written through. */
 bool ada_is_replaceable(const char *path);
 
 /* Moves a finished file to `path`, where nobody sees half of it. */

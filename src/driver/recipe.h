@@ -1,5 +1,4 @@
-/* How a source is ported: with which numbers, and with which to try again if it does not compile.
- */
+/* How a source is ported: with which numbers, and which to try next if it does not compile. */
 #ifndef ADA_DRIVER_RECIPE_H
 #define ADA_DRIVER_RECIPE_H
 

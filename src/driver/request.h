@@ -45,8 +45,7 @@ bool ada_request_is_source(const ada_request *self, const char *path);
 /* Says on stderr which options were dropped, if any. */
 void ada_request_report_dropped(const ada_request *self, bool for_mcc);
 
-/* Holds for the options that say what to write and where, which the driver passes in its own way.
- */
+/* Holds for the options that say what to write and where, which the driver passes its own way. */
 bool ada_flag_is_about_output(const ada_flag *flag);
 
 bool ada_flag_is_forced_include(const ada_flag *flag);

@@ -71,6 +71,32 @@ const ada_search_folder *ada_search_find(const ada_search *self, const ada_searc
     return folder;
 }
 
+const ada_search_folder *ada_search_nearest(const ada_search *self, const char *real) {
+    const ada_search_folder *nearest = NULL;
+    const char *shortest = NULL;
+    const ada_search_folder *folder;
+    for (size_t i = 0; (folder = ada_search_at(self, i)); i++) {
+        const char *rest = ada_after(real, folder->real);
+        if (rest && *rest == '/' && (!shortest || rest > shortest)) {
+            nearest = folder;
+            shortest = rest;
+        }
+    }
+    return nearest;
+}
+
+bool ada_search_is_detour(const ada_search *self, const ada_search_folder *folder,
+                          const char *path) {
+    const char *rest = folder->kind == ADA_FOLDER_OWN ? NULL : ada_after(path, folder->path);
+    char real[PATH_MAX];
+    if (!rest || !strstr(rest, "../") || !realpath(path, real)) {
+        return false;
+    }
+    const ada_search_folder *nearest = ada_search_nearest(self, real);
+    *strrchr(real, '/') = 0;
+    return (nearest ? nearest->kind : ada_folder_kind_of(real)) == ADA_FOLDER_OWN;
+}
+
 bool ada_search_is_system(const ada_search_folder *folder) {
     return ada_word_in(folder->option, "-isystem -idirafter");
 }

@@ -33,6 +33,13 @@ const ada_search_folder *ada_search_first(const ada_search *self, ada_folder_kin
 const ada_search_folder *ada_search_find(const ada_search *self, const ada_search_folder *after,
                                          const char *name, bool angled, char path[PATH_MAX]);
 
+/* The folder that holds a path without links most closely, or NULL. */
+const ada_search_folder *ada_search_nearest(const ada_search *self, const char *real);
+
+/* Holds if `path` starts in an installed folder, and its `..` lead to a file of the project. */
+bool ada_search_is_detour(const ada_search *self, const ada_search_folder *folder,
+                          const char *path);
+
 /* Holds if compilers take the folder's headers for the system's. */
 bool ada_search_is_system(const ada_search_folder *folder);
 

@@ -132,7 +132,7 @@ const char *ada_stage_prelude(ada_shadow *shadow) {
 static const char *lay_out(const ada_unit *unit, ada_shadow *shadow) {
     const ada_search_folder *folder;
     for (size_t i = 0; (folder = ada_search_at(unit->search, i)); i++) {
-        if (folder->kind != ADA_FOLDER_OWN) {
+        if (!ada_unit_stages(unit, folder)) {
             continue;
         }
         const char *real = ada_shadow_mirror_folder(shadow, folder->path);
@@ -170,38 +170,40 @@ int ada_stage_write(const ada_unit *unit, ada_shadow *shadow) {
 void ada_stage_add_folder(const ada_unit *unit, ada_shadow *shadow, size_t index,
                           ada_words *command) {
     const ada_search_folder *folder = ada_search_at(unit->search, index);
-    bool own = folder->kind == ADA_FOLDER_OWN;
+    bool staged = ada_unit_stages(unit, folder);
     ada_flag flag = {ADA_FLAG_COMMON, folder->option,
-                     own ? ada_shadow_path(shadow, folder->path) : folder->path};
+                     staged ? ada_shadow_path(shadow, folder->path) : folder->path};
     if (folder->kind != ADA_FOLDER_TOOLKIT) {
         ada_flag_add(&flag, command);
     }
-    if (own && !is_complete(unit)) {
+    if (staged && !is_complete(unit)) {
         flag.value = original_of(shadow, index);
         ada_flag_add(&flag, command);
     }
 }
 
-/* GCC gives the real path of a system's header, if that is shorter, and so hides the way to it. */
+/* A GCC that is not known by its name gives the real path of a system's header. */
 static bool is_in_own_system_folder(const ada_unit *unit, const char *path) {
-    const ada_search_folder *nearest = NULL;
-    const char *shortest = NULL;
+    const ada_search_folder *nearest = ada_search_nearest(unit->search, path);
+    return nearest && nearest->kind == ADA_FOLDER_OWN && ada_search_is_system(nearest);
+}
+
+static bool is_detour(const ada_unit *unit, const char *path) {
     const ada_search_folder *folder;
     for (size_t i = 0; (folder = ada_search_at(unit->search, i)); i++) {
-        const char *rest = ada_after(path, folder->real);
-        if (rest && *rest == '/' && (!shortest || rest > shortest)) {
-            nearest = folder;
-            shortest = rest;
+        if (ada_search_is_detour(unit->search, folder, path)) {
+            return true;
         }
     }
-    return nearest && nearest->kind == ADA_FOLDER_OWN && ada_search_is_system(nearest);
+    return false;
 }
 
 ada_reading ada_stage_explain(const ada_unit *unit, ada_shadow *shadow, const char **path) {
     const char *given = *path;
     const char *inside = ada_after(given, shadow->root);
     if (!inside) {
-        return is_in_own_system_folder(unit, given) ? ADA_READ_UNPORTED : ADA_READ_INSTALLED;
+        bool own = is_in_own_system_folder(unit, given) || is_detour(unit, given);
+        return own ? ADA_READ_UNPORTED : ADA_READ_INSTALLED;
     }
     if (strcmp(inside, PRELUDE) == 0) {
         return ADA_READ_PRELUDE;
@@ -217,5 +219,11 @@ ada_reading ada_stage_explain(const ada_unit *unit, ada_shadow *shadow, const ch
     *path = inside;
     char real[PATH_MAX];
     bool led_out = is_complete(unit) && realpath(given, real) && !ada_after(real, shadow->root);
-    return led_out ? ADA_READ_UNPORTED : ADA_READ_PORTED;
+    if (!led_out) {
+        return ADA_READ_PORTED;
+    }
+    folder = ada_search_nearest(unit->search, real);
+    return folder && folder->kind != ADA_FOLDER_OWN && ada_unit_stages(unit, folder)
+               ? ADA_READ_INSTALLED
+               : ADA_READ_UNPORTED;
 }

@@ -15,8 +15,7 @@
 
 enum { PATIENCE_SECONDS = 600 };
 
-/* The answer is words, each after a NUL. Those that are no options are the files that it rests on.
- */
+/* The answer is words, each after a NUL. Any that is no option is a file that it rests on. */
 static void split(const ada_buffer *answer, ada_words *options, ada_words *files) {
     const char *end = answer->data + answer->length;
     for (const char *at = answer->length ? memchr(answer->data, 0, answer->length) : end;

@@ -45,8 +45,26 @@ static ada_header_owner resolve(void *context, const char *name, bool angled) {
     return found && found->kind == ADA_FOLDER_OWN ? ADA_HEADER_OWN : ADA_HEADER_FOREIGN;
 }
 
-/* A file's own includes are found from where it was reached, so it is taken once from each place.
- */
+bool ada_unit_stages(const ada_unit *self, const ada_search_folder *folder) {
+    bool staged = folder->kind == ADA_FOLDER_OWN;
+    ADA_EACH_WORD(detour, &self->detours) {
+        staged = staged || strcmp(*detour, folder->path) == 0;
+    }
+    return staged;
+}
+
+/* Only a complete tree keeps both the installed headers and the way out of their folder. */
+static void note_detours(ada_unit *self, const char *path) {
+    const ada_search_folder *folder;
+    for (size_t i = 0; (folder = ada_search_at(self->search, i)); i++) {
+        if (ada_search_is_detour(self->search, folder, path)) {
+            ada_words_add(&self->detours, folder->path);
+            self->uses |= ADA_USES_HIDDEN_LOOKUP;
+        }
+    }
+}
+
+/* A file's includes are found from where it was reached, so it is taken once from each place. */
 bool ada_unit_add(ada_unit *self, const char *path) {
     char route[PATH_MAX];
     char place[PATH_MAX];
@@ -56,6 +74,7 @@ bool ada_unit_add(ada_unit *self, const char *path) {
     }
     if (is_new(self, "route", route)) {
         ada_words_add(&self->routes, route);
+        note_detours(self, path);
     }
     const char *placed =
         ada_words_format(&self->pool, "%s/%s", place + !place[1], ada_base_name(path));
@@ -91,7 +110,7 @@ static void follow(ada_unit *self, const char *from, const ada_include *include)
     }
     /* #include_next may mean any of them. */
     while (found) {
-        if (found->kind == ADA_FOLDER_OWN) {
+        if (found->kind == ADA_FOLDER_OWN || ada_search_is_detour(self->search, found, path)) {
             ada_unit_add(self, path);
         }
         found = include->next ? ada_search_find(self->search, found, name, include->angled, path)
@@ -99,8 +118,7 @@ static void follow(ada_unit *self, const char *from, const ada_include *include)
     }
 }
 
-/* -include looks in the working folder first. A file beside torch's or our own headers is theirs.
- */
+/* -include looks in the working folder first. A file beside installed headers is one of them. */
 bool ada_unit_is_own_forced(const char *name) {
     char folder[PATH_MAX];
     return ada_is_file(name) && find_folder(name, folder) &&
@@ -198,8 +216,8 @@ ada_status ada_unit_port(ada_unit *self) {
         self->mode.pastes = NULL;
     }
     bool failed = self->pool.list.failed || self->files.failed || self->routes.list.failed ||
-                  self->unfound.list.failed || self->search->folders.failed ||
-                  ada_pastes_failed(pastes);
+                  self->unfound.list.failed || self->detours.list.failed ||
+                  self->search->folders.failed || ada_pastes_failed(pastes);
     return status == ADA_OK && failed ? ADA_NO_MEMORY : status;
 }
 
@@ -222,5 +240,6 @@ void ada_unit_free(ada_unit *self) {
     ada_buffer_free(&self->files);
     ada_words_free(&self->routes);
     ada_words_free(&self->unfound);
+    ada_words_free(&self->detours);
     ada_words_free(&self->pool);
 }

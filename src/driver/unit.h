@@ -31,6 +31,7 @@ typedef struct {
     size_t done;
     ada_words routes;   /* each folder through which a file was reached, as it was spelled */
     ada_words unfound;  /* the headers that no folder of the search has */
+    ada_words detours;  /* the installed folders from which `..` led into the project */
     unsigned uses;      /* of all files */
     const char *failed; /* the file that could not be read */
     ada_pastes pastes;
@@ -49,6 +50,9 @@ bool ada_unit_is_own_forced(const char *name);
 
 /* Ports those that wait, and those that they name. Prints nothing. */
 ada_status ada_unit_port(ada_unit *self);
+
+/* Holds if the compiler is to search this folder's copy in the shadow tree. */
+bool ada_unit_stages(const ada_unit *self, const ada_search_folder *folder);
 
 /* NULL past the last. */
 const ada_unit_file *ada_unit_at(const ada_unit *self, size_t index);

@@ -140,7 +140,9 @@ def test_scikit_build_core_builds_an_operator_against_torch(launch, files):
                 m.def("capability(Tensor(a!) out) -> ()");
                 m.def("same(Tensor x) -> Tensor");
             }
-            TORCH_LIBRARY_IMPL(fill, CUDA, m) { m.impl("capability", capability).impl("same", same); }
+            TORCH_LIBRARY_IMPL(fill, CUDA, m) {
+                m.impl("capability", capability).impl("same", same);
+            }
             TORCH_LIBRARY_IMPL(fill, Autocast, m) { m.impl("same", as_float); }
         """,
         "use.py": """

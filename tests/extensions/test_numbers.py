@@ -98,14 +98,15 @@ def test_a_python_build_that_knows_musa_keeps_its_numbers_in_every_source(launch
     """
     script = """
         import builder, imports, knows
-        print(builder.build("a"), builder.build("b", "--offload-arch=mp_31"), imports.c(), knows.d())
+        first, second = builder.build("a"), builder.build("b", "--offload-arch=mp_31")
+        print(first, second, imports.c(), knows.d())
     """
     files(
         {
             "h.cpp": 'extern "C" int release() { return CUDART_VERSION; }',
             "k.cu": "",
             "builder.py": builder,
-            "imports.py": "from torchada import cuda\nimport builder\nc = lambda: builder.build('c')",
+            "imports.py": "from torchada import cuda\nimport builder as b\nc=lambda: b.build('c')",
             "knows.py": builder + "\n        d = lambda is_musa=True: build('d')",
             "main.py": script,
         }

@@ -19,7 +19,7 @@ def command_of(result):
 
 def test_every_option_in_nvidias_help_is_known_with_its_value(nvcc, files):
     real = shutil.which("nvcc") or shutil.which("nvcc", path="/usr/local/cuda/bin")
-    if not real or "NVIDIA" not in run(real, "--version").stdout:
+    if not real or "torchada" in run(real, "--version").stdout:
         pytest.skip("NVIDIA's nvcc is not installed")
     files({"k.cu": "", "value": ""})
     listed = re.findall(
@@ -29,6 +29,7 @@ def test_every_option_in_nvidias_help_is_known_with_its_value(nvcc, files):
     wrong = []
     for full, kind, brief in listed:
         choices = re.findall(r"\{(.*?)[|}]", kind)
+        choices += ["all-warnings"] * (full == "--Werror")
         value = choices[:1] or ["value"] * bool(kind)
         for name in filter(None, (full, brief)):
             result = nvcc("--dryrun", "-c", "k.cu", name, *value, check=False)

@@ -71,7 +71,7 @@ static void a_rule_that_gives_a_value_leaves_defined_alone(void **state) {
         "replace CUDA_VERSION => 12000\nreplace FAST => a::b\nreplace OLD => NEW\n";
     static const example examples[] = {
         {"#if defined(CUDA_VERSION) && CUDA_VERSION > 1", "#if defined(MUSA_VERSION) && 12000 > 1",
-         NULL},
+         "version-guard@1"},
         {"#ifdef FAST\nFAST\n#define FAST 1", "#ifdef FAST\na::b\n#define FAST 1",
          "ambiguous-name@1 ambiguous-name@3"},
         {"#if defined OLD", "#if defined NEW", NULL},
