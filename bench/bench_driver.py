@@ -12,7 +12,7 @@ from statistics import median
 
 from measure import compare, machine
 
-ROUNDS, LIMIT_MS = 21, 20
+ROUNDS, LIMIT_MS, IDLE_LIMIT_MS = 21, 20, 30
 TORCHADA = str(Path(sys.executable).parent / "torchada")
 # torch/extension.h reaches about as many headers, whose list the driver reads and writes.
 TORCH_HEADERS = 5500
@@ -55,13 +55,45 @@ def clocks() -> tuple[float, float]:
     return time.perf_counter() * 1e3, (children.ru_utime + children.ru_stime) * 1e3
 
 
-def milliseconds(command: list[str], folder: Path, environment: dict[str, str]) -> list[float]:
+def milliseconds(
+    command: list[str], folder: Path, environment: dict[str, str], *, afresh: bool = True
+) -> list[float]:
     """The time that passed, and the processor's time, which a busy machine changes less."""
-    for output in folder.glob("k.[od]*"):
+    for output in folder.glob("k.[od]*") if afresh else ():
         output.unlink()
     before = clocks()
     subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
     return [end - start for start, end in zip(before, clocks(), strict=True)]
+
+
+def time_idle_build(command: list[str], folder: Path, environment: dict[str, str]) -> None:
+    """make does the same work from a depfile: it looks at each header once."""
+    milliseconds(command, folder, environment)
+    built = (folder / "k.o").stat().st_mtime_ns
+    make = ["make", "--no-builtin-rules", "--file=headers.d"]
+    ours, peers = [], []
+    for _ in range(ROUNDS):
+        ours.append(milliseconds(command, folder, environment, afresh=False)[0])
+        peers.append(milliseconds(make, folder, environment, afresh=False)[0])
+    assert (folder / "k.o").stat().st_mtime_ns == built
+    driver, peer, ratio = compare(ours, peers)
+    print(f"Nothing to do, {TORCH_HEADERS} headers: {driver:.1f} ms of {IDLE_LIMIT_MS}, ", end="")
+    print(f"{ratio:.2f} times make's {peer:.1f}")
+
+
+def time_plain_host_file(folder: Path, environment: dict[str, str]) -> None:
+    """Under `torchada run`, c++ is the driver, which hands on a file that uses no CUDA."""
+    (folder / "plain.cpp").write_text("#include <vector>\nstd::vector<int> three(3);\n")
+    launcher = [TORCHADA, "run", "sh", "-c", "command -v c++"]
+    stand_in = subprocess.check_output(launcher, env=environment, text=True).strip()
+    assert stand_in.startswith(str(folder))
+    driven, alone = [], []
+    for _ in range(ROUNDS):
+        for times, compiler in ((driven, stand_in), (alone, "c++")):
+            command = [compiler, "-c", "plain.cpp", "-o", "k.o"]
+            times.append(milliseconds(command, folder, environment)[0])
+    with_driver, without, ratio = compare(driven, alone)
+    print(f"A host file with no CUDA: {with_driver:.1f} ms, {ratio:.2f} times c++'s {without:.1f}")
 
 
 def main() -> None:
@@ -105,6 +137,9 @@ def main() -> None:
                 print(
                     f"{row:52}{without:7.1f}{with_driver:8.1f}{ratio:7.1f}{added:7.1f}{worked:8.1f}"
                 )
+        idle = [nvcc, "--torchada-incremental", *arguments, "-o", "k.o"]
+        time_idle_build(idle, folder, environment)
+        time_plain_host_file(folder, environment)
 
 
 if __name__ == "__main__":

@@ -83,7 +83,7 @@ static int read_arguments(job *self, char **next) {
             status = ada_word_in(value, "musa c++") ? 0 : refuse("language not recognized", value);
         } else if (ada_word_in(word, "-c -S -E -M -MM -fsyntax-only")) {
             self->stop = word;
-        } else if (ada_word_in(word, "-fno-sim-checks")) {
+        } else if (ada_word_in(word, "-fmusa-no-sim-checks")) {
             self->unchecked = true;
         } else if (ada_word_in(word, "-dlink")) {
             self->device_link = true;

@@ -269,3 +269,20 @@ void ada_scopes_note_namespace(ada_pass *self, ada_token word) {
                            ada_token_in(last, "DeviceType DispatchKey Backend") ||
                            (name && name->kind == ADA_NAME_SCOPED);
 }
+
+static bool mentions(const ada_pass *self, const char *name) {
+    return memmem(self->source, (size_t)(self->lexer.end - self->source), name, strlen(name));
+}
+
+/* A file that lists the devices, or that knows MUSA's, means NVIDIA's by the name. */
+void ada_scopes_dlpack_device(ada_pass *self, ada_token word) {
+    if (!self->dlpack_asked) {
+        self->dlpack_asked = true;
+        self->dlpack_own = mentions(self, "kDLExtDev") || mentions(self, "kDLMUSA");
+    }
+    self->dlpack_own = self->dlpack_own || is_declared_here(self) || ada_pass_is_asked_about(self);
+    if (!self->dlpack_own && !is_member(self)) {
+        ada_pass_replace(self, ada_pass_back(self, 0), "kDLExtDev");
+    }
+    (void)word;
+}

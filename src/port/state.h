@@ -87,6 +87,7 @@ typedef struct {
     bool includes_libcudacxx;
     bool in_torch_scope; /* PyTorch's names may appear unqualified */
     bool cutlass_asked, cutlass_own;
+    bool dlpack_asked, dlpack_own;
     bool told_warp_size, told_wmma;
     bool reads_properties;
     uint64_t own_names[ADA_OWN_NAMES]; /* hashes of PyTorch-like names that it declares itself */

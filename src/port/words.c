@@ -50,6 +50,7 @@ static const trigger triggers[] = {
     INSTEAD("at", ada_scopes_note_namespace),
     INSTEAD("c10", ada_scopes_note_namespace),
     INSTEAD("torch", ada_scopes_note_namespace),
+    INSTEAD("kDLCUDA", ada_scopes_dlpack_device),
     INSTEAD("asm", ada_ptx_port),
     INSTEAD("__asm", ada_ptx_port),
     INSTEAD("__asm__", ada_ptx_port),

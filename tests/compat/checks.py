@@ -26,9 +26,9 @@ def agrees(result, expected, tolerance=1e-4):
     _passed("agrees")
 
 
-def install(name):
+def install(name, *settings):
     """Builds one of the job's SOURCES with pip, so that it can be imported."""
-    options = ["--verbose", "--no-deps", "--no-build-isolation", "--target=site"]
+    options = ["--verbose", "--no-deps", "--no-build-isolation", "--target=site", *settings]
     subprocess.run([sys.executable, "-m", "pip", "install", *options, f"./{name}"], check=True)
     sys.path.insert(0, os.path.abspath("site"))
 

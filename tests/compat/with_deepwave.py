@@ -7,7 +7,8 @@ from checks import agrees, install, on_card
 REQUIRES = ["deepwave==0.0.22"]
 SOURCES = ["deepwave==0.0.22"]
 
-install("deepwave")
+# Its kernels for the CPU take minutes each at a release's -Ofast, and do not link at -O0.
+install("deepwave", "-Ccmake.build-type=Debug", "-Ccmake.define.CMAKE_C_FLAGS_DEBUG=-O1")
 import deepwave  # noqa: E402
 
 

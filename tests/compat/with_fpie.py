@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from checks import agrees, install, on_card
 
-REQUIRES = ["fpie==0.3.4", "pybind11==2.13.6"]
-SOURCES = ["fpie==0.3.4", "pybind11==2.13.6"]
+REQUIRES = ["fpie==0.3.4", "pybind11==3.1.0"]
+SOURCES = ["fpie==0.3.4", "pybind11==3.1.0"]
 
 # Its build would clone pybind11 to this place.
 os.rename("pybind11", "fpie/pybind11")

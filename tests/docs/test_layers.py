@@ -56,20 +56,31 @@ def test_the_simulators_layers_use_only_those_below():
     graphlib.TopologicalSorter(uses).prepare()
 
 
-def test_the_simulators_c_files_do_not_call_each_other_in_a_circle():
+def c_files_called(*folders):
     """Public headers declare functions of every layer, so includes alone do not show this."""
+    no_code = re.compile(r"""/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""", re.DOTALL)
     texts = {
-        path: re.sub(r"(?s)/\*.*?\*/|\".*?\"", "", path.read_text())
-        for layer in ("card", "exec", "observe", "api")
-        for path in (ROOT / "sim" / layer).glob("*.c")
+        path: no_code.sub("", path.read_text())
+        for folder in folders
+        for path in (ROOT / folder).glob("*.c")
     }
     definition = re.compile(r"^(?!static)\w[\w *]*?\b(\w+)\([^;{]*\) \{$", re.MULTILINE)
     homes = {name: path for path, text in texts.items() for name in definition.findall(text)}
-    calls = {
+    return {
         path: {homes[name] for name in re.findall(r"\w+", text) if name in homes} - {path}
         for path, text in texts.items()
     }
+
+
+def test_the_simulators_c_files_do_not_call_each_other_in_a_circle():
+    calls = c_files_called("sim/card", "sim/exec", "sim/observe", "sim/api")
     assert ROOT / "sim/exec/capture.c" in calls[ROOT / "sim/api/graph.c"]
+    graphlib.TopologicalSorter(calls).prepare()
+
+
+def test_the_porters_and_the_drivers_files_do_not_call_each_other_in_a_circle():
+    calls = c_files_called("src/port", "src/driver")
+    assert ROOT / "src/port/words.c" in calls[ROOT / "src/port/pass.c"]
     graphlib.TopologicalSorter(calls).prepare()
 
 

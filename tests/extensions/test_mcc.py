@@ -123,7 +123,7 @@ def test_one_build_runs_with_the_strict_checks_and_without(mcc, tmp_path, option
 
 
 def test_a_kernel_that_was_built_without_the_checks_does_not_pass_them(mcc, tmp_path):
-    mcc(OVERFLOW, "-lmusart", "-fno-sim-checks")
+    mcc(OVERFLOW, "-lmusart", "-fmusa-no-sim-checks")
     result = run(tmp_path / "a.out", env={"TORCHADA_SIM_STRICT": "1"}, check=False)
     assert result.returncode == 1 and "[sim-unchecked]" in result.stderr
 

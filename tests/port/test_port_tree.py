@@ -282,3 +282,34 @@ def test_a_wrong_call_names_its_cause_and_writes_nothing(cli, files, tmp_path, a
     os.mkfifo(tmp_path / "pipe")
     assert cause in cli("port", *arguments.split(), status=2).stderr.decode()
     assert snapshot(tmp_path) == {"src/a/k.cu": CUDA}
+
+
+def test_output_that_a_person_wrote_or_changed_is_not_overwritten(cli, files, tmp_path):
+    files(dict.fromkeys(["src/ours.cu", "src/edited.cu"], CUDA))
+    cli("port", "src", "-o", "out")
+    files(dict.fromkeys(["src/ours.cu", "src/edited.cu", "src/new.cu", "src/notes"], CUDA * 2))
+    personal = dict.fromkeys(["edited.cu", "new.cu", "notes"], b"mine")
+    files({f"out/{name}": text for name, text in personal.items()})
+    assert cli("port", "src", "-o", "out", status=1).stderr.count(b"--overwrite") == 3
+    assert snapshot(tmp_path / "out") == personal | {"ours.cu": MUSA * 2}
+    cli("port", "src/new.cu", "-o", "out/new.cu", status=1)
+    cli("port", "src", "-o", "out", "--overwrite")
+    assert set(snapshot(tmp_path / "out").values()) == {MUSA * 2, CUDA * 2}
+
+
+def test_in_place_says_that_a_hard_link_keeps_the_old_text(cli, files, tmp_path):
+    files({"k.cu": CUDA})
+    os.link(tmp_path / "k.cu", tmp_path / "twin")
+    assert b"[not-kept]" in cli("port", "--in-place", "k.cu").stderr
+    assert snapshot(tmp_path) == {"k.cu": MUSA, "twin": CUDA}
+
+
+def test_in_place_keeps_extended_attributes(cli, files, tmp_path):
+    files({"k.cu": CUDA})
+    try:
+        os.setxattr(tmp_path / "k.cu", "user.origin", b"a\0b")
+    except OSError:
+        pytest.skip("this file system has no extended attributes")
+    assert b"[not-kept]" not in cli("port", "--in-place", "k.cu").stderr
+    assert snapshot(tmp_path) == {"k.cu": MUSA}
+    assert os.getxattr(tmp_path / "k.cu", "user.origin") == b"a\0b"

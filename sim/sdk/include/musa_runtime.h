@@ -2,6 +2,7 @@
 #ifndef MUSA_RUNTIME_H
 #define MUSA_RUNTIME_H
 
+#include <driver_functions.h>
 #include <musa_runtime_api.h>
 #include <vector_types.h>
 

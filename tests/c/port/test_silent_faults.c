@@ -108,6 +108,18 @@ static void what_means_cuda_in_torch_without_saying_so(void **state) {
     expect(examples, ADA_COUNT(examples));
 }
 
+static void dlpack_calls_the_card_an_extension_device(void **state) {
+    static const example examples[] = {
+        {"d.device_type == kDLCUDA || t == DLDeviceType::kDLCUDA || t == kDLCUDAHost;",
+         "d.device_type == kDLExtDev || t == DLDeviceType::kDLExtDev || t == kDLCUDAHost;", NULL},
+        {"switch (t) { case kDLCUDA: case kDLExtDev: ; }", NULL, NULL},
+        {"auto gpu = musa ? kDLMUSA : kDLCUDA;", NULL, NULL},
+        {"enum { kDLCPU = 1, kDLCUDA = 2 };\nf(kDLCUDA);", NULL, NULL},
+    };
+    (void)state;
+    expect(examples, ADA_COUNT(examples));
+}
+
 static void half_a_character_that_reads_as_a_backslash_is_reported(void **state) {
     static const example examples[] = {
         {"// \xd5\x5c\ncudaFree(p);", NULL, "encoding@1"},
@@ -184,6 +196,7 @@ int main(void) {
         cmocka_unit_test(a_source_cannot_redefine_the_sdks_architecture),
         cmocka_unit_test(a_rule_that_gives_a_value_leaves_defined_alone),
         cmocka_unit_test(what_means_cuda_in_torch_without_saying_so),
+        cmocka_unit_test(dlpack_calls_the_card_an_extension_device),
         cmocka_unit_test(half_a_character_that_reads_as_a_backslash_is_reported),
         cmocka_unit_test(a_capability_that_decides_something_is_reported),
         cmocka_unit_test(a_header_is_renamed_on_its_way_through_a_macro),

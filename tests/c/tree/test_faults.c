@@ -71,7 +71,7 @@ static size_t run(ada_job_mode mode) {
     ada_excludes excludes = {0};
     ada_excludes_add_list(&excludes, "skipped.*,$HOME/elsewhere");
     ada_porter *porter = ada_porter_new();
-    ada_job job = {mode, porter, "work/src", "work/out", false, &excludes, (const char *[]){"work"},
+    ada_job job = {mode, porter, "work/src", "work/out", true, &excludes, (const char *[]){"work"},
                    1,    1};
     ada_report report = {0};
     size_t found = porter && !excludes.patterns.failed &&

@@ -59,6 +59,10 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
         ada_core_set_stream(old.device_index(), handle_of(stream));
         return old;
     }
+    // It has no `override`, since older releases of torch lack it.
+    void *getStreamNativeHandle(const c10::Stream stream) const {
+        return handle_of(stream);
+    }
     bool queryStream(const c10::Stream &stream) const override {
         const c10::DeviceGuard guard(stream.device());
         check(musaStreamQuery(handle_of(stream)));
