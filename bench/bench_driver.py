@@ -87,7 +87,8 @@ def time_plain_host_file(folder: Path, environment: dict[str, str]) -> None:
     launcher = [TORCHADA, "run", "sh", "-c", "command -v c++"]
     stand_in = subprocess.check_output(launcher, env=environment, text=True).strip()
     assert stand_in.startswith(str(folder))
-    driven, alone = [], []
+    driven: list[float] = []
+    alone: list[float] = []
     for _ in range(ROUNDS):
         for times, compiler in ((driven, stand_in), (alone, "c++")):
             command = [compiler, "-c", "plain.cpp", "-o", "k.o"]

@@ -24,9 +24,11 @@ static int show_findings(const ada_unit *unit) {
     bool on_terminal = isatty(STDERR_FILENO);
     const ada_unit_file *file;
     for (size_t i = 0; (file = ada_unit_at(unit, i)); i++) {
+        if (!file->first) {
+            continue;
+        }
         const ada_finding *finding;
-        for (size_t j = 0; file->first && (finding = ada_findings_at(&file->ported->findings, j));
-             j++) {
+        for (size_t j = 0; (finding = ada_findings_at(&file->ported->findings, j)); j++) {
             const ada_diagnostic *found = &finding->diagnostic;
             if (found->level == ADA_NOTE) {
                 continue;
@@ -81,15 +83,13 @@ static void warn_of_recipe(const ada_attempt *attempts, size_t used) {
     if (used == OLD_RELEASE) {
         ada_say(ADA_WARNING, "old-numbers",
                 "'%s' was compiled with the version macros of CUDA 10.4, since its code for %d.%d "
-                "%s%s. "
-                "If other sources must agree with it, set TORCHADA_MUSA_NUMBERS=1",
+                "%s%s. If other sources must agree with it, set TORCHADA_MUSA_NUMBERS=1",
                 source, release.major, release.minor,
                 asked->messages.length ? "fails: " : "has PTX that would trap", first_error(asked));
     } else if (used == PLAINEST) {
         ada_say(ADA_WARNING, "old-numbers",
                 "'%s' was compiled with the numbers of `torchada port`, and with each -D as it was "
-                "given, "
-                "since it fails otherwise: %s. If other sources must agree with it, set "
+                "given, since it fails otherwise: %s. If other sources must agree with it, set "
                 "TORCHADA_MUSA_NUMBERS=1",
                 source, first_error(asked));
     }

@@ -34,7 +34,10 @@ static bool is_compiler(const char *name) {
 static void add_compilers_in(const char *folder, ada_words *paths) {
     char path[PATH_MAX];
     DIR *listing = opendir(folder);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+    if (!listing) {
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(listing));) {
         bool wanted = is_compiler(entry->d_name);
         ADA_EACH_WORD(earlier, paths) {
             wanted = wanted && strcmp(ada_base_name(*earlier), entry->d_name) != 0;
@@ -44,9 +47,7 @@ static void add_compilers_in(const char *folder, ada_words *paths) {
             ada_words_add(paths, path);
         }
     }
-    if (listing) {
-        closedir(listing);
-    }
+    closedir(listing);
 }
 
 /* Links appear whole, and any process would make the same ones, so this needs no lock. */
@@ -81,11 +82,12 @@ static const char *make_folder(const char *driver, const ada_words *paths, ada_w
 static void read_path(ada_words *kept) {
     const char *path = getenv("PATH");
     for (const char *at = path ? path : "/bin:/usr/bin"; at;) {
-        size_t length = strcspn(at, ":");
+        const char *end = strchrnul(at, ':');
+        size_t length = (size_t)(end - at);
         if (!memmem(at, length, FOLDER, strlen(FOLDER))) {
             ada_words_format(kept, "%.*s", (int)length, at);
         }
-        at = at[length] ? at + length + 1 : NULL;
+        at = *end ? end + 1 : NULL;
     }
 }
 
@@ -104,10 +106,10 @@ static bool write_path(const char *first, const ada_words *rest) {
 /* A variable may give a compiler's whole path, after a launcher and before options. */
 static bool redirect_variable(const char *name, const char *driver, ada_words *pool) {
     const char *value = getenv(name);
-    for (const char *at = value ? value : ""; *(at += strspn(at, " ")) && *at != '-';
-         at += strcspn(at, " ")) {
+    for (const char *at = value; at && *at && *at != '-';) {
+        const char *end = strchrnul(at, ' ');
         ada_words paths = {0};
-        const char *path = ada_words_format(&paths, "%.*s", (int)strcspn(at, " "), at);
+        const char *path = ada_words_format(&paths, "%.*s", (int)(end - at), at);
         bool wanted = *path == '/' && is_compiler(ada_base_name(path)) && !strstr(path, FOLDER) &&
                       ada_is_file(path);
         const char *folder = wanted ? make_folder(driver, &paths, pool) : NULL;
@@ -120,6 +122,7 @@ static bool redirect_variable(const char *name, const char *driver, ada_words *p
                                            from_name),
                           1) == 0;
         }
+        at = *end ? end + 1 : NULL;
     }
     return true;
 }
@@ -145,14 +148,16 @@ bool ada_compilers_stand_in(const char *driver) {
 bool ada_compilers_find_real(char real[PATH_MAX]) {
     char link[PATH_MAX];
     const char *started = (const char *)getauxval(AT_EXECFN);
-    const char *name = started ? ada_base_name(started) : "";
+    if (!started) {
+        return false;
+    }
+    const char *name = ada_base_name(started);
     if (!is_compiler(name) || snprintf(link, PATH_MAX, "%.*s" REAL_PREFIX "%s",
                                        (int)(name - started), started, name) >= PATH_MAX) {
         return false;
     }
-    ssize_t length = readlink(link, real, PATH_MAX - 1);
-    real[length < 0 ? 0 : length] = '\0';
-    return length > 0;
+    memset(real, 0, PATH_MAX);
+    return readlink(link, real, PATH_MAX - 1) > 0;
 }
 
 /* PATH changes for ccache and its like, which look there for the next compiler of their name. */

@@ -87,17 +87,23 @@ static bool links_cuda(const ada_request *request) {
     return has_input && links;
 }
 
+static bool is_understood(const ada_request *request) {
+    const ada_flag *flag;
+    ADA_EACH_FLAG(flag, request) {
+        if (flag->kind == ADA_FLAG_REFUSED ||
+            (flag->kind == ADA_FLAG_INPUT && ada_word_in(flag->text, "-"))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool ada_host_uses_cuda(char *const *arguments) {
     ada_request request = {0};
     ada_request_take(&request,
                      ada_flags_translate((const char *const *)arguments, ADA_DIALECT_HOST));
-    bool sound = request.flags;
-    const ada_flag *flag;
-    for (size_t i = 0; sound && (flag = ada_flags_at(request.flags, i)); i++) {
-        sound = flag->kind != ADA_FLAG_REFUSED &&
-                !(flag->kind == ADA_FLAG_INPUT && ada_word_in(flag->text, "-"));
-    }
-    bool uses = sound && ((!request.stop && links_cuda(&request)) || sources_use_cuda(&request));
+    bool uses = request.flags && is_understood(&request) &&
+                ((!request.stop && links_cuda(&request)) || sources_use_cuda(&request));
     ada_request_free(&request);
     return uses;
 }

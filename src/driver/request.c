@@ -42,8 +42,11 @@ static void read_flag(ada_request *self, const ada_flag *flag) {
 
 void ada_request_take(ada_request *self, ada_flags *flags) {
     self->flags = flags;
+    if (!flags) {
+        return;
+    }
     const ada_flag *flag;
-    for (size_t i = 0; flags && (flag = ada_flags_at(flags, i)); i++) {
+    ADA_EACH_FLAG(flag, self) {
         if (flag->kind == ADA_FLAG_COMMON) {
             read_flag(self, flag);
         }

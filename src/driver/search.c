@@ -52,7 +52,10 @@ const ada_search_folder *ada_search_at(const ada_search *self, size_t index) {
 
 const ada_search_folder *ada_search_first(const ada_search *self, ada_folder_kind kind) {
     const ada_search_folder *folder;
-    for (size_t i = 0; (folder = ada_search_at(self, i)) && folder->kind != kind; i++) {
+    for (size_t i = 0; (folder = ada_search_at(self, i)); i++) {
+        if (folder->kind == kind) {
+            break;
+        }
     }
     return folder;
 }

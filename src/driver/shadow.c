@@ -210,7 +210,7 @@ static bool complete(ada_shadow *self, const char *folder) {
     int copy = open(ada_shadow_path(self, folder), O_PATH | O_DIRECTORY | O_CLOEXEC);
     bool done = copy >= 0;
     char target[PATH_MAX];
-    for (const struct dirent *entry; done && (entry = readdir(listing));) {
+    for (const struct dirent *entry = readdir(listing); done && entry; entry = readdir(listing)) {
         /* A precompiled header would stand in for the ported one. */
         done = ada_suffix_in(entry->d_name, "gch pch") ||
                ada_path_join(target, folder, entry->d_name) != ADA_OK ||

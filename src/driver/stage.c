@@ -30,14 +30,15 @@ static bool is_complete(const ada_unit *unit) {
 static uint64_t sum_of_header_names(const char *folder) {
     uint64_t sum = 0;
     DIR *listing = opendir(folder);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+    if (!listing) {
+        return 0;
+    }
+    for (const struct dirent *entry; (entry = readdir(listing));) {
         if (ada_suffix_in(entry->d_name, "h hh hpp hxx cuh muh inc inl def")) {
             sum += ada_hash(ADA_HASH_START, entry->d_name, strlen(entry->d_name));
         }
     }
-    if (listing) {
-        closedir(listing);
-    }
+    closedir(listing);
     return sum;
 }
 

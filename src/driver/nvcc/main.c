@@ -27,6 +27,7 @@ static int stand_in_for(char *compiler, char **argv) {
     if (ada_compilers_stepped_aside() || !ada_host_uses_cuda(argv + 1)) {
         argv[0] = compiler;
         if (ada_compilers_step_aside()) {
+            // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): it is the user's compiler
             execv(compiler, argv);
         }
         return ada_error(ADA_CANNOT_START, "cannot-run", "cannot run '%s': %s", compiler,

@@ -70,9 +70,12 @@ static void it_warns_only_after_a_refusal_with_no_sign_of_use(void **state) {
 static void a_descriptor_that_now_is_another_file_is_left_alone(void **state) {
     (void)state;
     FILE *other = tmpfile();
-    assert_non_null(other);
+    if (!other) {
+        fail_msg("%s", "there is no temporary file");
+        return;
+    }
     int fd = (int)strtol(strrchr(journal, '/') + 1, NULL, 10);
-    assert_int_equal(other ? dup2(fileno(other), fd) : -1, fd);
+    assert_int_equal(dup2(fileno(other), fd), fd);
     assert_int_equal(ada_journal_write(journal, (ada_note){ADA_NOTE_TOLD, 0, "", "", ""}),
                      ADA_SYSTEM);
     assert_int_equal(fgetc(other), EOF);

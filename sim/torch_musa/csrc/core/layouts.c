@@ -16,6 +16,7 @@ static const struct {
     const char *type, *member, *code;
     size_t offset, size;
 } fields[] = {
+    // NOLINTBEGIN(bugprone-sizeof-expression): a pointer's size is what is asked for
     INT(ada_sim_command, kind),
     INT(ada_sim_command, flags),
     FIELD(ada_sim_command, name, "char_p"),
@@ -45,6 +46,7 @@ static const struct {
     WIDE(ada_core_graph, capture),
     POINTER(ada_core_graph, graph),
     POINTER(ada_core_graph, executable),
+    // NOLINTEND(bugprone-sizeof-expression)
 };
 
 #define SIZE(type) {#type, sizeof(type)}

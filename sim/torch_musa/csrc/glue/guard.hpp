@@ -59,7 +59,7 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
         ada_core_set_stream(old.device_index(), handle_of(stream));
         return old;
     }
-    // It has no `override`, since older releases of torch lack it.
+    // NOLINTNEXTLINE(clang-diagnostic-inconsistent-missing-override): older torch lacks it
     void *getStreamNativeHandle(const c10::Stream stream) const {
         return handle_of(stream);
     }
