@@ -16,7 +16,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tools"))
 import packages
 
 TORCHADA = str(Path(sys.executable).parent / "torchada")
-TARGET_COPY_RATIO, TARGET_HIPIFY_RATIO, TARGET_MAP_MS = 1.5, 30, 3
+TARGET_COPY_RATIO, TARGET_HIPIFY_RATIO, TARGET_MAP_MS = 1.0, 30, 3
 ROUNDS, STARTS = 9, 200
 
 # Prints hipify's own time, which leaves out importing torch.

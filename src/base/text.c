@@ -7,10 +7,25 @@ uint64_t ada_hash(uint64_t hash, const void *bytes, size_t length) {
     return hash;
 }
 
+uint64_t ada_hash_long(uint64_t hash, const void *bytes, size_t length) {
+    const char *at = bytes;
+    for (uint64_t word; length >= sizeof word; length -= sizeof word, at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+        hash ^= hash >> 32U;
+    }
+    return ada_hash(hash, at, length);
+}
+
 bool ada_text_in(const char *text, size_t length, const char *list) {
     while (*list) {
-        const char *end = strchrnul(list, ' ');
-        if ((size_t)(end - list) == length && memcmp(list, text, length) == 0) {
+        /* The words are too short for the library's searches to pay. */
+        const char *end = list;
+        while (*end && *end != ' ') {
+            end++;
+        }
+        if ((size_t)(end - list) == length && (!length || *list == *text) &&
+            memcmp(list, text, length) == 0) {
             return true;
         }
         list = *end ? end + 1 : end;

@@ -12,6 +12,9 @@
 /* FNV-1a, continued from `hash`. */
 uint64_t ada_hash(uint64_t hash, const void *bytes, size_t length);
 
+/* For long texts: it takes eight bytes at a time, so its values are not ada_hash's. */
+uint64_t ada_hash_long(uint64_t hash, const void *bytes, size_t length);
+
 /* Holds if the text is one of the words in `list`, which single spaces divide. */
 bool ada_text_in(const char *text, size_t length, const char *list);
 

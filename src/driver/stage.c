@@ -47,7 +47,7 @@ uint64_t ada_stage_hash(const ada_unit *unit, uint64_t hash) {
     for (size_t i = 0; (file = ada_unit_at(unit, i)); i++) {
         size_t length = 0;
         const char *text = ada_result_text(file->ported, &length);
-        hash = ada_hash(ada_hash(hash, file->path, strlen(file->path) + 1), text, length);
+        hash = ada_hash_long(ada_hash(hash, file->path, strlen(file->path) + 1), text, length);
     }
     if (unit->uses & ADA_USES_PRELUDE) {
         hash = ada_hash(hash, ada_prelude, strlen(ada_prelude));

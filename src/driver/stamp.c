@@ -15,7 +15,7 @@ static uint64_t hash_entry(uint64_t hash, int folder, const char *name) {
         return ada_hash(hash, "", 1);
     }
     const int64_t facts[] = {info.st_size, info.st_mtim.tv_sec, info.st_mtim.tv_nsec};
-    return ada_hash(hash, facts, sizeof facts);
+    return ada_hash_long(hash, facts, sizeof facts);
 }
 
 static uint64_t hash_file(uint64_t hash, const char *path) {

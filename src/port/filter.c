@@ -63,11 +63,13 @@ static inline unsigned lowest(uint64_t bits) {
 
 /* The porter looks only at numbers that something is set to; templates are full of the others. */
 static bool is_listed_number(const char *word, const char *from) {
-    if (*word < '0' || *word > '9' || word - from < 2) {
+    if (*word < '0' || *word > '9') {
         return false;
     }
-    char before = word[word[-1] == ' ' ? -2 : -1];
-    return before == ',' || before == '<' || before == '(';
+    while (word > from && word[-1] == ' ') {
+        word--;
+    }
+    return word > from && (word[-1] == ',' || word[-1] == '<' || word[-1] == '(');
 }
 
 const char *ada_filter_skim(const ada_filter *self, ada_lexer *lexer) {
