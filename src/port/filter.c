@@ -5,8 +5,8 @@
 #endif
 
 void ada_filter_add(ada_filter *self, const char *word, size_t length) {
-    uint32_t bit = ada_filter_slot(word, length, word + length);
-    self->bits[bit / 8] |= (uint8_t)(1U << bit % 8);
+    uint64_t hash = ada_filter_hash(word, length, word + length);
+    self->slots[ada_filter_slot(hash)] |= ada_filter_bits(hash);
 }
 
 enum { BLOCK = 64 };
@@ -72,11 +72,30 @@ static bool is_listed_number(const char *word, const char *from) {
     return word > from && (word[-1] == ',' || word[-1] == '<' || word[-1] == '(');
 }
 
+/* Where the comment, the slash or the plain literal at `at` ends; NULL if it needs the lexer. */
+static const char *pass_over(ada_lexer *lexer, const char *at, const char *from) {
+    if (*at == '/') {
+        const char *after = ada_lexer_skip_comment(lexer, at);
+        return after ? after : at + 1;
+    }
+    /* After a word, a quote may start a raw string or divide digits. */
+    if (*at != '"' || at == from || ada_is_word_byte(at[-1])) {
+        return NULL;
+    }
+    const char *after = ada_lexer_skip_quoted(at + 1, lexer->end, '"');
+    return memmem(at, (size_t)(after - at), ".so", strlen(".so")) ? NULL : after;
+}
+
 const char *ada_filter_skim(const ada_filter *self, ada_lexer *lexer) {
     const char *at = lexer->at;
     const char *end = lexer->end;
     /* Blocks overlap by the eight bytes of a word that the filter looks at. */
     enum { STRIDE = BLOCK - 8 };
+    /* 1.5e+3 counts as three words here, so this is more than the history's tokens. */
+    enum { LEAD = 32 };
+    const char *const from = at;
+    const char *recent[LEAD];
+    size_t count = 0;
     for (uint64_t in_word = 0; end - at >= BLOCK;) {
         classes found = classify(at);
         unsigned stop = lowest(found.stops | ~below(STRIDE));
@@ -88,6 +107,7 @@ const char *ada_filter_skim(const ada_filter *self, ada_lexer *lexer) {
                 stop = start;
                 break;
             }
+            recent[count++ % LEAD] = at + start;
         }
         uint64_t semicolons = found.semicolons & below(stop);
         if (semicolons) {
@@ -97,12 +117,16 @@ const char *ada_filter_skim(const ada_filter *self, ada_lexer *lexer) {
         at += stop;
         in_word = stop == STRIDE ? found.words >> (STRIDE - 1U) & 1U : 0;
         if (stop < STRIDE) {
-            if (*at != '/') {
+            const char *after = pass_over(lexer, at, from);
+            if (!after) {
                 break;
             }
-            const char *after = ada_lexer_skip_comment(lexer, at);
-            at = after ? after : at + 1;
+            at = after;
         }
+    }
+    if (count >= LEAD && recent[count % LEAD] > lexer->at) {
+        lexer->at = recent[count % LEAD];
+        lexer->line_start = false;
     }
     return at;
 }

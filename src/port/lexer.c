@@ -132,8 +132,7 @@ static inline const char *skip_space(ada_lexer *self) {
     return at;
 }
 
-/* From after the opening quote. An unclosed literal ends with its line. */
-static const char *skip_quoted(const char *at, const char *end, char quote) {
+const char *ada_lexer_skip_quoted(const char *at, const char *end, char quote) {
     for (bool escaped = false;; at++) {
         at = skip_splices(at, end);
         if (at == end || is_line_end(*at)) {
@@ -210,7 +209,7 @@ static inline const char *read_word(ada_lexer *self, ada_token *token) {
     if (*quote == '"' && ada_token_in(*token, "R LR uR UR u8R")) {
         stop = skip_raw(self, token->text, quote + 1);
     } else if (ada_token_in(*token, "L u U u8")) {
-        stop = skip_quoted(quote + 1, self->end, *quote);
+        stop = ada_lexer_skip_quoted(quote + 1, self->end, *quote);
     }
     if (stop) {
         token->kind = ADA_TOKEN_STRING;
@@ -258,7 +257,7 @@ ada_token ada_lexer_next(ada_lexer *self) {
         at = read_word(self, &token);
     } else if (*at == '"' || *at == '\'') {
         token.kind = ADA_TOKEN_STRING;
-        at = skip_quoted(at + 1, self->end, *at);
+        at = ada_lexer_skip_quoted(at + 1, self->end, *at);
     } else {
         at = read_punct(self, &token, line_start);
     }

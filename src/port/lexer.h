@@ -50,6 +50,9 @@ static inline ada_token ada_lexer_peek(ada_lexer lexer) {
 /* With `at` on a slash: where the comment that starts there ends, or NULL if there is none. */
 const char *ada_lexer_skip_comment(ada_lexer *self, const char *at);
 
+/* From after the opening quote to after the closing one. An unclosed literal ends with its line. */
+const char *ada_lexer_skip_quoted(const char *at, const char *end, char quote);
+
 extern const bool ada_word_bytes[256];
 
 static inline bool ada_is_word_byte(char c) {

@@ -77,6 +77,16 @@ static void read_native_directive(ada_pass *self, ada_token token) {
     }
 }
 
+/* What was passed over stands in the history as the end of a statement. */
+static const char *skim(ada_pass *self) {
+    const char *from = self->lexer.at;
+    const char *looked = ada_filter_skim(self->filter, &self->lexer);
+    if (self->lexer.at != from) {
+        ada_pass_remember(self, (ada_token){self->lexer.at - 1, 1, ADA_TOKEN_PUNCT, ';', false});
+    }
+    return looked;
+}
+
 void ada_pass_run(ada_pass *self) {
     const char *skimmed = self->source; /* skimming again pays only past this */
     self->recent = &self->code;
@@ -98,12 +108,10 @@ void ada_pass_run(ada_pass *self) {
                 read_native_directive(self, token);
             }
         }
-        if (token.punct == ';') {
-            self->loading = false;
-            if (token.text >= skimmed && token.text >= self->code.erase_until &&
-                !self->lexer.in_directive && !self->every_token) {
-                skimmed = ada_filter_skim(self->filter, &self->lexer);
-            }
+        self->loading = self->loading && token.punct != ';';
+        if (token.text >= skimmed && token.text >= self->code.erase_until &&
+            !self->lexer.in_directive && !self->every_token && !self->loading) {
+            skimmed = skim(self);
         }
     }
     if (!self->native) {
