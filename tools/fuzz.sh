@@ -27,7 +27,7 @@ for target; do
     "${CLANG:-clang}" -std=c11 -O1 -g -fsanitize=fuzzer,address,undefined \
         -fno-sanitize-recover=all -D_GNU_SOURCE -DADA_VERSION='"fuzz"' -Iinclude -Isrc \
         "tests/c/port/fuzz_$target.c" src/base/*.c src/names/*.c src/port/*.c src/pysource/*.c \
-        src/check/python.c -o "$out/$target"
+        src/identity/identity.c src/check/python.c -o "$out/$target"
     "$out/$target" -max_total_time="$seconds" -max_len=1024 -timeout=5 -dict="$out/words" \
         -artifact_prefix="$out/$target-" -print_final_stats=1 "$out/$target.corpus"
 done
