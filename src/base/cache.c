@@ -1,11 +1,9 @@
 #include "base/cache.h"
 
 #include <limits.h>
-#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 const char *ada_cache_folder(void) {
     static _Thread_local char path[PATH_MAX];
@@ -18,13 +16,6 @@ const char *ada_cache_folder(void) {
     /* A relative path here would leave a cache in every working folder. */
     if (base && *base == '/') {
         return snprintf(path, PATH_MAX, "%s/torchada", base) < PATH_MAX ? path : NULL;
-    }
-    struct passwd entry;
-    struct passwd *user = NULL;
-    char texts[PATH_MAX];
-    /* Services often start without HOME. */
-    if (!home && getpwuid_r(getuid(), &entry, texts, sizeof texts, &user) == 0 && user) {
-        home = user->pw_dir;
     }
     if (home && *home == '/') {
         return snprintf(path, PATH_MAX, "%s/.cache/torchada", home) < PATH_MAX ? path : NULL;

@@ -95,12 +95,11 @@ def test_no_home_and_the_c_locale(tmp_path):
     assert result.stdout == "cuda\n"
 
 
-def test_the_cache_is_in_the_users_home_or_has_to_be_named(monkeypatch):
-    for name in ("TORCHADA_CACHE_DIR", "XDG_CACHE_HOME"):
+def test_with_no_home_the_cache_has_to_be_named(monkeypatch):
+    for name in ("TORCHADA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.delenv("HOME", raising=False)
     assert cache.cache_dir() == Path.home() / ".cache/torchada"
-    monkeypatch.setenv("HOME", "nowhere")
+    monkeypatch.setattr(os.path, "expanduser", lambda path: path)
     with pytest.raises(RuntimeError, match="set TORCHADA_CACHE_DIR"):
         cache.cache_dir()
 

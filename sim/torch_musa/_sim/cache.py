@@ -14,6 +14,9 @@ _shared.ada_cache_folder.restype = ctypes.c_char_p
 def cache_dir() -> Path:
     if folder := _shared.ada_cache_folder():
         return Path(os.fsdecode(folder)).absolute()
+    # Services often start without HOME, and their user's account may still name one.
+    if os.path.isabs(home := os.path.expanduser("~")):
+        return Path(home, ".cache/torchada")
     raise RuntimeError("there is no home folder for torchada's cache; set TORCHADA_CACHE_DIR")
 
 
