@@ -24,4 +24,4 @@ def test_the_table_and_the_readme_count_every_job():
     rows = re.findall(r"^\| (\S+) \| (\d\S+) \| .+ \| (passes|fails)", page, re.MULTILINE)
     assert sorted(row[:2] for row in rows) == pins
     passes = sum(row[2] == "passes" for row in rows)
-    assert f"{passes} of {len(rows)} libraries" in (ROOT / "README.md").read_text()
+    assert f"{passes} of {len(rows)} jobs" in (ROOT / "README.md").read_text()
