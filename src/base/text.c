@@ -19,13 +19,8 @@ uint64_t ada_hash_long(uint64_t hash, const void *bytes, size_t length) {
 
 bool ada_text_in(const char *text, size_t length, const char *list) {
     while (*list) {
-        /* The words are too short for the library's searches to pay. */
-        const char *end = list;
-        while (*end && *end != ' ') {
-            end++;
-        }
-        if ((size_t)(end - list) == length && (!length || *list == *text) &&
-            memcmp(list, text, length) == 0) {
+        const char *end = strchrnul(list, ' ');
+        if ((size_t)(end - list) == length && memcmp(list, text, length) == 0) {
             return true;
         }
         list = *end ? end + 1 : end;

@@ -85,7 +85,7 @@ def test_random_trees_give_the_plain_compilers_text(nvcc, tmp_path, batch):
         ours = nvcc("--torchada-host=c++", *options, cwd=root).stdout
         assert ours.split() == plain.replace("cudaFree", "musaFree").split(), (seed, options)
         with_headers += "cudaFree" in plain
-    assert with_headers > 15
+    assert with_headers > 20
 
 
 def test_a_projects_copy_of_a_header_that_the_system_includes_is_ported(nvcc, files, tmp_path):
