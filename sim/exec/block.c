@@ -19,6 +19,10 @@ enum { ROUND_LIMIT = 256, WARPS = ADA_SIM_BLOCK_THREADS / ADA_SIM_WARP };
  * them. */
 enum { PATIENCE = 16 * 1024 };
 
+/* After so many steps and rests with no barrier, a block gives way, in case it spins for another.
+ */
+enum { SPIN_LIMIT = 4 * 1024 };
+
 /* Each mask has a bit for each lane. A lane that is in none has returned. */
 typedef struct {
     ada_sim_lane *lanes;
@@ -31,7 +35,8 @@ typedef struct {
 typedef struct {
     ada_sim_grid *grid;
     ada_sim_core *core;
-    unsigned threads, warp_count;
+    ada_sim_range *rest;
+    unsigned threads, warp_count, spins;
     bool failed;
     warp warps[WARPS];
 } block;
@@ -244,6 +249,7 @@ static void take_step(warp *self) {
 }
 
 static void run_warp(block *self, warp *group) {
+    self->spins += group->resting ? ROUND_LIMIT : 0;
     group->ready |= group->resting;
     group->resting = 0;
     for (unsigned round = 0; group->ready && round < ROUND_LIMIT && !self->failed; round++) {
@@ -253,6 +259,7 @@ static void run_warp(block *self, warp *group) {
         }
         if (group->stepping) {
             take_step(group);
+            self->spins++;
         }
     }
 }
@@ -301,6 +308,7 @@ static void open_barrier(block *self, warp *group) {
     if (reason == ADA_SIM_FOR_GROUP) {
         share_values(self, from, end, leader);
     }
+    self->spins = 0;
     for (warp *each = from; each < end; each++) {
         each->ready = each->held;
         each->held = 0;
@@ -337,6 +345,9 @@ static void run_lanes(block *self) {
         }
         if (alive && !goes_on) {
             report_deadlock(self);
+        } else if (alive && self->spins >= SPIN_LIMIT && self->grid->give_way) {
+            self->spins = 0;
+            self->grid->give_way(self->grid, self->rest);
         }
         self->failed = self->failed || self->grid->error;
     }
@@ -363,6 +374,7 @@ static void run_block(block *self) {
     ada_sim_shared_poison(self->grid->shared, self->core->shared);
     ada_sim_late_copies_forget(&self->core->copies);
     if (self->warp_count) {
+        self->spins = 0;
         start_lanes(self);
         run_lanes(self);
         return;
@@ -384,11 +396,28 @@ static void advance(uint3 *index, dim3 size) {
     }
 }
 
-void ada_sim_blocks_run(ada_sim_grid *grid, uint64_t first, uint64_t end) {
+static uint3 index_of(uint64_t number, dim3 size) {
+    return (uint3){(unsigned)(number % size.x), (unsigned)(number / size.x % size.y),
+                   (unsigned)(number / size.x / size.y)};
+}
+
+bool ada_sim_blocks_claim(ada_sim_grid *grid, uint64_t count, ada_sim_range *claimed) {
+    const uint64_t all = ada_sim_count_of(grid->shape.grid);
+    const uint64_t first = atomic_fetch_add(&grid->next, count);
+    if (first >= all || grid->error) {
+        return false;
+    }
+    *claimed = (ada_sim_range){first, count < all - first ? first + count : all};
+    return true;
+}
+
+void ada_sim_blocks_run(ada_sim_grid *grid, ada_sim_range *rest) {
     const dim3 size = grid->shape.grid;
     const dim3 threads = grid->shape.block;
-    block self = {
-        .grid = grid, .core = ada_sim_core_get(), .threads = threads.x * threads.y * threads.z};
+    block self = {.grid = grid,
+                  .core = ada_sim_core_get(),
+                  .rest = rest,
+                  .threads = threads.x * threads.y * threads.z};
     if (!self.core) {
         fail(&self, musaErrorMemoryAllocation);
         return;
@@ -396,8 +425,6 @@ void ada_sim_blocks_run(ada_sim_grid *grid, uint64_t first, uint64_t end) {
     running = &self;
     ada_sim_block.grid_size = (uint3){size.x, size.y, size.z};
     ada_sim_block.size = (uint3){threads.x, threads.y, threads.z};
-    ada_sim_block.index = (uint3){(unsigned)(first % size.x), (unsigned)(first / size.x % size.y),
-                                  (unsigned)(first / size.x / size.y)};
     ada_sim_block.arguments = grid->arguments;
     ada_sim_block.cooperative = grid->meet;
     ada_sim_block.dynamic_shared =
@@ -406,7 +433,11 @@ void ada_sim_blocks_run(ada_sim_grid *grid, uint64_t first, uint64_t end) {
     if (grid->kernel->flags & ADA_SIM_KERNEL_WAITS) {
         number_lanes(&self);
     }
-    for (uint64_t number = first; number < end && !grid->error; number++) {
+    for (uint64_t following = UINT64_MAX; rest->first < rest->end && !grid->error;) {
+        if (rest->first != following) {
+            ada_sim_block.index = index_of(rest->first, size);
+        }
+        following = ++rest->first;
         run_block(&self);
         advance(&ada_sim_block.index, size);
     }

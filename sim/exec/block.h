@@ -8,6 +8,11 @@
 
 #include <stdatomic.h>
 
+/* The blocks with the numbers from `first` up to `end`. */
+typedef struct {
+    uint64_t first, end;
+} ada_sim_range;
+
 /* One run of a kernel, which all of its cores share. */
 typedef struct ada_sim_grid {
     const ada_sim_kernel *kernel;
@@ -20,12 +25,24 @@ typedef struct ada_sim_grid {
     void (*short_barrier)(const ada_sim_lane *waiting, const ada_sim_lane *returned);
     /* In a cooperative launch, returns once all blocks have called it; false if they never will. */
     bool (*meet)(struct ada_sim_grid *self);
+    /* Unless NULL, lets other blocks run for a while. It may take some from the caller's `rest`. */
+    void (*give_way)(struct ada_sim_grid *self, ada_sim_range *rest);
+    _Atomic uint64_t next;     /* the first block that no core has claimed */
     _Atomic musaError_t error; /* the first; no block begins after it */
 } ada_sim_grid;
 
-/* Runs the blocks with the numbers from `first` up to `end`. A trap or a deadlock ends them, and is
- * described on stderr. */
-void ada_sim_blocks_run(ada_sim_grid *grid, uint64_t first, uint64_t end);
+static inline uint64_t ada_sim_count_of(dim3 size) {
+    uint64_t count = 0;
+    return __builtin_mul_overflow((uint64_t)size.x * size.y, size.z, &count) ? UINT64_MAX : count;
+}
+
+/* Takes up to so many blocks for the caller. Returns false if none is left, or the kernel failed.
+ */
+bool ada_sim_blocks_claim(ada_sim_grid *grid, uint64_t count, ada_sim_range *claimed);
+
+/* Takes blocks from the range and runs them. A trap or a deadlock ends that, and is described on
+ * stderr. */
+void ada_sim_blocks_run(ada_sim_grid *grid, ada_sim_range *rest);
 
 /* The line at which a lane waits; or, in the checked form, at which it returned. */
 static inline int ada_sim_lane_line(const ada_sim_lane *self) {

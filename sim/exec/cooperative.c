@@ -52,7 +52,7 @@ static void *run_member(void *argument) {
     gathering *all = own->all;
     const uint64_t number = (uint64_t)(own - all->members);
     take_baton(own);
-    ada_sim_blocks_run(&all->grid, number, number + 1);
+    ada_sim_blocks_run(&all->grid, &(ada_sim_range){number, number + 1});
     own->ended = true;
     all->fewest_meetings =
         own->meetings < all->fewest_meetings ? own->meetings : all->fewest_meetings;

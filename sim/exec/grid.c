@@ -1,6 +1,7 @@
 #include "exec/grid.h"
 
 #include "exec/crew.h"
+#include "exec/turns.h"
 
 #include <sim/thread.h>
 
@@ -12,8 +13,7 @@ enum { TRIAL = 20000, WORTH_SHARING = 100000, PORTION = 50000, CONTENDED_ATOMIC 
 
 typedef struct {
     ada_sim_grid *grid;
-    uint64_t count, portion;
-    _Atomic uint64_t next;
+    uint64_t portion;
 } sharing;
 
 static double now(void) {
@@ -22,38 +22,38 @@ static double now(void) {
     return ((double)time.tv_sec * 1e9) + (double)time.tv_nsec;
 }
 
-static uint64_t least(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
-
 static void take_portions(void *argument) {
     sharing *self = argument;
     ada_sim_block.in_company = true;
-    for (uint64_t first; !self->grid->error &&
-                         (first = atomic_fetch_add(&self->next, self->portion)) < self->count;) {
-        ada_sim_blocks_run(self->grid, first, least(first + self->portion, self->count));
+    for (ada_sim_range range; ada_sim_blocks_claim(self->grid, self->portion, &range);) {
+        ada_sim_turns_run(self->grid, range);
     }
     ada_sim_block.in_company = false;
 }
 
 void ada_sim_grid_run(ada_sim_grid *self, unsigned cores) {
     const uint64_t count = ada_sim_count_of(self->shape.grid);
+    self->give_way = ada_sim_turns_give_way;
     if (cores < 2 || count < 3) {
-        ada_sim_blocks_run(self, 0, count);
+        self->next = count;
+        ada_sim_turns_run(self, (ada_sim_range){0, count});
         return;
     }
     const double start = now();
     const uint64_t atomics_before = ada_sim_running.atomics;
-    for (uint64_t done = 0; done < count && !self->error;) {
-        const uint64_t end = done + least(count - done, done ? done : 1);
-        ada_sim_blocks_run(self, done, end);
-        done = end;
+    ada_sim_range range = {0};
+    while (ada_sim_blocks_claim(self, range.end ? range.end : 1, &range)) {
+        ada_sim_turns_run(self, range);
+        const uint64_t done = self->next;
+        if (done >= count) {
+            return;
+        }
         const double taken = now() - start;
         const double each = taken / (double)done;
         const double atomics = (double)(ada_sim_running.atomics - atomics_before);
         if (taken > TRIAL && each * (double)(count - done) > WORTH_SHARING &&
             atomics * CONTENDED_ATOMIC < taken) {
-            sharing rest = {self, count, 1 + (uint64_t)(PORTION / each), done};
+            sharing rest = {self, 1 + (uint64_t)(PORTION / each)};
             ada_sim_crew_run(cores - 1, take_portions, &rest);
             return;
         }

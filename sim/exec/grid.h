@@ -4,11 +4,6 @@
 
 #include "exec/block.h"
 
-static inline uint64_t ada_sim_count_of(dim3 size) {
-    uint64_t count = 0;
-    return __builtin_mul_overflow((uint64_t)size.x * size.y, size.z, &count) ? UINT64_MAX : count;
-}
-
 /* In order on the calling thread, and on up to `cores` in all once that has shown to be worth it.
  */
 void ada_sim_grid_run(ada_sim_grid *self, unsigned cores);

@@ -80,6 +80,35 @@ static void a_warp_that_spins_with_a_wait_lets_the_others_run(void **) {
     assert_int_equal(out.at(0), 14);
 }
 
+// In each run of `length` blocks, the last goes first. The first run begins at block `start`.
+__global__ void wait_for_later_blocks(int *locks, int *order, unsigned start, unsigned length) {
+    __shared__ unsigned own;
+    const unsigned number = blockIdx.x + gridDim.x * blockIdx.y;
+    volatile int *lock = locks + (number - start) / length;
+    if (threadIdx.x == 0) {
+        own = number;
+        linger(20);
+        const int turn = length - 1 - (number - start) % length;
+        while (number >= start && *lock != turn) {
+        }
+    }
+    __syncthreads();
+    if (threadIdx.x == 1 && number >= start) {
+        order[own] = *lock;
+        atomicAdd(const_cast<int *>(lock), 1);
+    }
+}
+
+static void a_block_that_spins_lets_later_ones_run(void **) {
+    for (const unsigned start : {0U, 60U}) {
+        Array<int> locks(20), order(120);
+        wait_for_later_blocks<<<dim3(40, 3), 40>>>(locks, order, start, 6);
+        for (unsigned i = start; i < 120; i++) {
+            assert_int_equal(order.at(i), 5 - i % 6);
+        }
+    }
+}
+
 template <class Launch>
 static void expect_fault(musaError_t error, const char *text, Launch launch) {
     const std::string printed = messages_of(launch);
@@ -130,6 +159,7 @@ int main() {
         cmocka_unit_test(blocks_share_out_the_cores_and_keep_their_own_memory),
         cmocka_unit_test(atomics_lose_no_update_between_cores),
         cmocka_unit_test(a_warp_that_spins_with_a_wait_lets_the_others_run),
+        cmocka_unit_test(a_block_that_spins_lets_later_ones_run),
         cmocka_unit_test(a_failed_assertion_ends_the_kernel_and_is_told_once),
         cmocka_unit_test(a_grid_that_cannot_meet_is_a_fault),
         cmocka_unit_test(only_a_kernel_is_launched_by_its_address),

@@ -55,16 +55,16 @@ def awq():
 
 @check("gemm/marlin/marlin_template.h")
 def marlin():
-    """A block has a column of tiles to itself. If two shared one, the first would wait for the
-    second, which the simulator starts only once the first has ended."""
+    """With two blocks, each has a column of tiles. With more, they share one and wait in turn."""
     files = ["gemm/marlin/marlin_template.h", str(Path(__file__).with_name("one_marlin.cuh"))]
     module = load_jit("one_marlin", cuda_files=files, cuda_wrappers=[("run", "one_marlin")])
     x, out = numbers(13, 512, dtype=torch.half), blank(13, 256, dtype=torch.half)
     codes, scales = torch.randint(16, (512, 256)), (torch.rand(4, 256) / 100).half()
     by_lane = scales.view(4, 4, 8, 8).transpose(2, 3).reshape(4, 256)
-    module.run(x, for_marlin(codes), by_lane.cuda(), out, integers([0] * 2))
-    weight = (codes - 8) * scales.repeat_interleave(128, 0)
-    agrees(out.float(), x.cpu().float() @ weight.float(), 2e-3)
+    expected = x.cpu().float() @ ((codes - 8) * scales.repeat_interleave(128, 0)).float()
+    for blocks in (2, 5, torch.cuda.get_device_properties(0).multi_processor_count):
+        module.run(x, for_marlin(codes), by_lane.cuda(), out.fill_(9), integers([0] * blocks))
+        agrees(out.float(), expected, 2e-3)
 
 
 @check("moe/gguf_moe_vec.cuh")
