@@ -156,8 +156,15 @@ static void add_depfile(const ada_mcc_job *job, const char *object, ada_words *c
 /* An extension has hundreds of variants of each kernel, and runs few. So only a small source gets
  * what makes the loop over a block's threads as quick as one written by hand. A huge one,
  * which would take the optimiser many minutes, gets nothing. */
-static void add_optimisation(const ada_mcc_job *job, const ada_buffer *code, ada_words *command) {
-    enum { MUCH_CODE = 2 * 1024 * 1024, TOO_MUCH_CODE = 24 * 1024 * 1024 };
+static int choose_optimisation(const ada_mcc_job *job, const ada_buffer *code) {
+    enum { MUCH_CODE = 1280 * 1024, TOO_MUCH_CODE = 4 * 1024 * 1024 };
+    if (!job->optimises || code->length >= TOO_MUCH_CODE) {
+        return 0;
+    }
+    return code->length < MUCH_CODE ? 3 : 1;
+}
+
+static void add_optimisation(int level, ada_words *command) {
     static const char *const most[] = {"-O3",
                                        "-mllvm",
                                        "-unroll-partial-threshold=150",
@@ -166,10 +173,10 @@ static void add_optimisation(const ada_mcc_job *job, const ada_buffer *code, ada
                                        "-mllvm",
                                        "-disable-lsr",
                                        NULL};
-    if (job->optimises && code->length < MUCH_CODE) {
+    if (level == 3) {
         add_all(command, most);
     } else {
-        ada_words_add(command, job->optimises && code->length < TOO_MUCH_CODE ? "-O1" : "-O0");
+        ada_words_format(command, "-O%d", level);
     }
 }
 
@@ -178,7 +185,7 @@ static int compile_for_cpu(compilation *self, const ada_buffer *code) {
     ada_words command = {0};
     ada_words_extend(&command, &job->clang);
     ada_words_extend(&command, &job->machine);
-    add_optimisation(job, code, &command);
+    add_optimisation(self->how.optimisation, &command);
     add_all(&command, (const char *[]){"-fPIC", "-w", "-c", NULL});
     if (self->how.has_checks) {
         ada_words_add(&command, "-fsanitize=address");
@@ -198,6 +205,7 @@ static int lower(compilation *self, ada_buffer *code) {
     const char *path =
         ada_words_format(&self->job->pool, "%s/compiler/" ADA_MCC_MACHINE ".ll", self->job->sdk);
     int status = 1;
+    self->how.optimisation = choose_optimisation(self->job, code);
     if (ada_read_file(path, &support, NULL) != ADA_OK ||
         !ada_buffer_add(code, support.data, support.length)) {
         ada_mcc_refuse(strerror(errno), path);

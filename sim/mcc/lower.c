@@ -7,16 +7,18 @@
 
 #include <stdio.h>
 
-/* The card's, and those that only hold the optimiser back here. */
-static bool is_dropped_attribute(ada_span word) {
-    return ada_span_in(word, "convergent \"target-cpu\" \"target-features\" \"frame-pointer\"");
+/* The card's, and those that only hold the optimiser back here. Inlining all that asks for it takes
+ * minutes for a large source. Without the optimiser, it also makes frames of several MiB. */
+static bool is_dropped_attribute(const ada_writer *self, ada_span word) {
+    return ada_span_in(word, "convergent \"target-cpu\" \"target-features\" \"frame-pointer\"") ||
+           (self->how.optimisation < 3 && ada_ir_is(word, "alwaysinline"));
 }
 
 /* A group may not be empty, and device code never throws. */
-static void write_attributes(ada_span line, ada_buffer *out) {
+static void write_attributes(const ada_writer *self, ada_span line, ada_buffer *out) {
     const char *copied = line.text;
     for (ada_span token; (token = ada_ir_cut_token(&line)).length;) {
-        if (is_dropped_attribute(token)) {
+        if (is_dropped_attribute(self, token)) {
             ada_buffer_format(out, "%.*s nounwind", (int)(token.text - copied), copied);
             if (ada_span_starts(line, "=")) {
                 ada_ir_cut_token(&line);
@@ -44,7 +46,7 @@ static void write_others(ada_writer *self, bool types, ada_buffer *out) {
             continue;
         }
         if (ada_span_starts(line, "attributes ")) {
-            write_attributes(line, out);
+            write_attributes(self, line, out);
         } else if (ada_span_starts(line, "!") && ada_span_find(line, "!{!\"llvm.loop.unroll.")) {
             /* To obey `#pragma unroll` would triple the time to build, and gain the CPU little. */
             ada_buffer_format(out, "%.*s = !{!\"musa.unroll\"}", ADA_SPAN(ada_ir_peek(line)));

@@ -12,6 +12,7 @@ typedef struct {
     bool relocatable; /* other objects may use its functions and variables */
     bool has_checks;  /* it gets the checked form too */
     bool debugs;
+    int optimisation; /* the level at which the result is compiled: 0, 1 or 3 */
 } ada_lowering;
 
 typedef struct {
