@@ -1,4 +1,9 @@
-"""Simulated kernels against plain C loops, both at -O2, and against PoCL. No card is measured."""
+"""Simulated kernels against plain C loops, both at -O2, and against PoCL. No card is measured.
+
+    python bench/bench_kernels.py [TORCHADA]
+
+TORCHADA is the command of another installation to measure, such as an older release.
+"""
 
 import ctypes
 import os
@@ -17,7 +22,7 @@ from measure import compare, machine
 
 ROUNDS, SIDE = 31, 1024
 LIMIT, BARRIER_LIMIT = 2.5, 15
-TORCHADA = str(Path(sys.executable).parent / "torchada")
+TORCHADA = sys.argv[1] if sys.argv[1:] else str(Path(sys.executable).parent / "torchada")
 PARAMETERS = "(const float *x, float *y, int n)"
 
 FLAT = "int i = blockIdx.x * blockDim.x + threadIdx.x;"
