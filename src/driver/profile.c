@@ -39,7 +39,9 @@ static int oldest_above(const ada_request *request, int bound) {
 }
 
 int ada_profile_choose(ada_port_mode *self, const ada_request *request) {
-    *self = (ada_port_mode){.has_prelude = true, .per_thread = request->per_thread};
+    *self = (ada_port_mode){.has_prelude = true,
+                            .relocatable = request->relocatable_kernels,
+                            .per_thread = request->per_thread};
     ada_numbers *numbers = &self->numbers;
     const char *fault = ada_numbers_choose(numbers, ada_profile_is_for_musa(request) ||
                                                         ada_numbers_are_set_to_musa());

@@ -13,11 +13,14 @@
 // clang-format off
 #define HEADERS(X)                                                                         \
     X(after_sdk) X(blas) X(blas_attributes) X(blas_types) X(driver) X(entry_points)        \
-    X(identity) X(newer_forms) X(lookup) X(lookup_api) X(rtc) X(runtime) X(torch) X(torch_backend)
+    X(identity) X(newer_forms) X(lookup) X(lookup_api) X(rtc) X(runtime) X(tensor_maps)    \
+    X(torch) X(torch_backend)
 // clang-format on
 
 #define EMBED(name) ADA_EMBED(ada_cuda_##name##_text, "../include/" FOLDER #name ".h")
 HEADERS(EMBED)
+EMBED(cub)
+EMBED(segmented_sort)
 ADA_EMBED(ada_shim_text, "driver/shim.h.in")
 
 /* Those of the SDK's headers that a source may have as its only one. */
@@ -65,6 +68,23 @@ static void add_shims(ada_unit *unit) {
         if (ada_folder_has(folder, shimmed[i].name)) {
             add_shim(shimmed[i].name, shimmed[i].library, &unit->headers);
         }
+    }
+}
+
+/* A project's own copy of CUB comes first. */
+static void add_segmented_sort(ada_unit *unit) {
+    static const char header[] = "cub/device/device_segmented_sort.cuh";
+    const char *home = ada_musa_home();
+    bool is_there =
+        !home || ada_folder_has(ada_words_format(&unit->pool, "%s/include", home), header);
+    const ada_search_folder *folder;
+    for (size_t i = 0; (folder = ada_search_at(unit->search, i)); i++) {
+        is_there = is_there || ada_folder_has(folder->path, header);
+    }
+    const char *const words[] = {"cub/cub.cuh", ada_cuda_cub_text, header,
+                                 ada_cuda_segmented_sort_text};
+    for (size_t i = 0; !is_there && i < ADA_COUNT(words); i++) {
+        ada_words_add(&unit->headers, words[i]);
     }
 }
 
@@ -152,6 +172,7 @@ void ada_shims_compose(ada_unit *unit, const ada_words *macros) {
                   {ADA_USES_DRIVER, "DRIVER"},
                   {ADA_USES_ENTRY_POINTS, "ENTRY_POINTS"},
                   {ADA_USES_NEWER_FORMS, "NEWER_FORMS"},
+                  {ADA_USES_TENSOR_MAPS, "TENSOR_MAPS"},
                   {ADA_USES_BLAS, "BLAS"},
                   {ADA_USES_RTC, "RTC"}};
     ada_buffer *text = &unit->prelude;
@@ -177,6 +198,9 @@ void ada_shims_compose(ada_unit *unit, const ada_words *macros) {
     }
     ada_shims_add_conversions(&unit->headers);
     add_shims(unit);
+    if (unit->uses & ADA_USES_SEGMENTED_SORT) {
+        add_segmented_sort(unit);
+    }
     if (unit->uses & ADA_USES_BLAS) {
         add_blas(unit, macros);
     }

@@ -60,6 +60,11 @@ ada_converted_group ada_converted_group_of(const ada_name *name) {
         }
         return is_blas_call(word) ? ADA_CONVERTED_BLAS_CALL : ADA_CONVERTED_NOT;
     }
+    if (ada_span_starts(word, "cudaDriverEntryPoint") ||
+        ada_span_in(word, "cudaGetDriverEntryPointFlags cudaEnableDefault cudaEnableLegacyStream "
+                          "cudaEnablePerThreadDefaultStream")) {
+        return ADA_CONVERTED_ENTRY_POINT;
+    }
     const ada_converted_call *each = ada_converted_calls;
     while (each->name && !ada_span_is(word, each->name)) {
         each++;

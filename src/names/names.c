@@ -76,6 +76,10 @@ const char *ada_name_reason(const ada_name *self) {
     return reasons[self->reason];
 }
 
+bool ada_name_is_of_tensor_maps(const ada_name *self) {
+    return self->reason == TENSOR_MAP;
+}
+
 /* The first entry that sorts after the text, which may be the end of the table. */
 static const ada_name *first_after(const char *text, size_t length) {
     size_t low = 0;

@@ -66,6 +66,8 @@ const char *ada_name_cuda(const ada_name *self);
 /* The MUSA name; the number for a version macro; "" for what is missing. */
 const char *ada_name_musa(const ada_name *self);
 
+bool ada_name_is_of_tensor_maps(const ada_name *self);
+
 /* For a version macro, the MUSA macro that is defined in the same cases. */
 const char *ada_name_defined_as(const ada_name *self);
 

@@ -142,6 +142,11 @@ void ada_calls_newer_form(ada_pass *self, ada_token word) {
     }
 }
 
+void ada_calls_segmented_sort(ada_pass *self, ada_token word) {
+    (void)word;
+    self->result->uses |= self->mode->has_prelude ? ADA_USES_SEGMENTED_SORT : 0;
+}
+
 void ada_calls_newer_type(ada_pass *self, ada_token word) {
     if (self->mode->has_prelude) {
         call_header(self, word, ADA_USES_NEWER_FORMS);

@@ -29,4 +29,7 @@ void ada_calls_curand(ada_pass *self, ada_token word);
 
 void ada_calls_warp_mask(ada_pass *self, ada_token word);
 
+/* CUB's DeviceSegmentedSort, which a build supplies. */
+void ada_calls_segmented_sort(ada_pass *self, ada_token word);
+
 #endif

@@ -23,3 +23,12 @@ bool ada_conversions_keep(ada_pass *self, const ada_name *name) {
     self->result->uses |= stays ? ada_conversions_uses(group) : 0;
     return stays;
 }
+
+bool ada_conversions_declare(ada_pass *self, const ada_name *name) {
+    if (!ada_name_is_of_tensor_maps(name) || !self->mode->has_prelude ||
+        !self->mode->numbers.posed_release) {
+        return false;
+    }
+    self->result->uses |= ADA_USES_TENSOR_MAPS;
+    return !ada_after(ada_name_cuda(name), "cuTensorMap");
+}

@@ -21,4 +21,8 @@ unsigned ada_conversions_uses(ada_converted_group group);
 /* Holds if the name stays, for a header to define. It notes which header. */
 bool ada_conversions_keep(ada_pass *self, const ada_name *name);
 
+/* Holds for a type or a constant of tensor maps, which a build declares. It notes their header for
+ * their functions too, which fail. */
+bool ada_conversions_declare(ada_pass *self, const ada_name *name);
+
 #endif

@@ -8,6 +8,7 @@
 #include "port/ptx.h"
 #include "port/spaces.h"
 #include "port/specifiers.h"
+#include "port/statics.h"
 #include "port/words.h"
 
 static bool is_one_word(const char *text) {
@@ -102,6 +103,9 @@ void ada_pass_run(ada_pass *self) {
     self->in_torch_scope = self->mode->in_torch_scope;
     self->every_token = self->porter->every_token || self->pasted.length;
     ada_spaces_apply(self);
+    if (self->mode->relocatable && !self->native) {
+        ada_statics_port(self);
+    }
     for (ada_token token; (token = ada_lexer_next(&self->lexer)).kind != ADA_TOKEN_END;) {
         if (token.kind == ADA_TOKEN_DIRECTIVE) {
             ada_directives_begin(self);

@@ -54,6 +54,7 @@ typedef struct {
     ada_numbers numbers;
     bool has_prelude;         /* the driver compiles the result */
     bool in_torch_scope;      /* another file of the unit has brought in PyTorch's names */
+    bool relocatable;         /* device code is linked across files */
     bool per_thread;          /* a launch on stream 0 goes to the thread's own stream */
     const ada_pastes *pastes; /* merged from all its files; NULL for this one's alone */
     const ada_buffer *spaces; /* of ada_edit, for all its files: see spaces.h; or NULL */
@@ -78,6 +79,7 @@ typedef struct {
 #define ADA_USES_PTX_HEADERS 16384U   /* it includes them itself, as the output of a port does */
 
 /* Each stands for a header of include/torchada/cuda. */
+#define ADA_USES_SEGMENTED_SORT (1U << 18U)
 #define ADA_USES_RTC (1U << 22U)
 #define ADA_USES_TORCH_BACKEND (1U << 23U)
 #define ADA_USES_RUNTIME (1U << 24U)
@@ -87,7 +89,8 @@ typedef struct {
 #define ADA_USES_BLAS (1U << 28U)
 #define ADA_USES_LOOKUP (1U << 29U)
 #define ADA_USES_TORCH_CARDS (1U << 30U)
-#define ADA_USES_CONVERSIONS (511U << 22U)
+#define ADA_USES_TENSOR_MAPS (1U << 31U)
+#define ADA_USES_CONVERSIONS (1023U << 22U | ADA_USES_SEGMENTED_SORT)
 
 /* What one file shows about names such as kCUDA helps with the others of its unit. */
 #define ADA_USES_TORCH_SCOPE (1U << 19U)

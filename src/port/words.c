@@ -19,6 +19,7 @@
 #include "port/specifiers.h"
 #include "port/stems.h"
 #include "port/unroll.h"
+#include "port/views.h"
 #include "port/warps.h"
 #include "port/wrappers.h"
 
@@ -35,6 +36,7 @@ static void port_namespace(ada_pass *self, ada_token word) {
 
 static void port_cutlass_namespace(ada_pass *self, ada_token word) {
     if (!ada_lookup_has_own_cutlass(self)) {
+        ada_views_port(self, word);
         port_namespace(self, word);
     }
 }
@@ -83,6 +85,7 @@ static const trigger triggers[] = {
     INSTEAD("cudaTriggerProgrammaticLaunchCompletion", ada_calls_dependent_launch),
     INSTEAD("curand", ada_calls_curand),
     INSTEAD("WarpMask", ada_calls_warp_mask),
+    INSTEAD("DeviceSegmentedSort", ada_calls_segmented_sort),
     INSTEAD("unroll", ada_unroll_port),
     INSTEAD("nounroll", ada_unroll_port),
     INSTEAD("alignas", ada_specifiers_alignas),
@@ -91,6 +94,7 @@ static const trigger triggers[] = {
     INSTEAD("__shared__", ada_shared_port),
     INSTEAD("__global__", ada_barriers_check),
     INSTEAD("auto", ada_autos_port),
+    INSTEAD("make_tensor", ada_views_port),
     INSTEAD("omp", ada_directives_openmp),
     INSTEAD("dlopen", ada_calls_loader),
     INSTEAD("dlmopen", ada_hazards_loader),
@@ -193,7 +197,7 @@ void ada_words_port(ada_pass *self, ada_token word) {
         ada_scopes_port(self, word, name);
     } else if (name->kind == ADA_NAME_VERSION) {
         ada_macros_version(self, word, name);
-    } else if (!ada_name_is_header(name) &&
+    } else if (!ada_name_is_header(name) && !ada_conversions_declare(self, name) &&
                (name->library != ADA_LIB_CUTLASS || !ada_lookup_has_own_cutlass(self))) {
         ada_token token = ada_pass_back(self, 0);
         ada_lookup_check(self, name, token.text, word);

@@ -93,6 +93,55 @@ def test_device_code_is_linked_across_objects(nvcc, files, tmp_path, options):
     assert run(tmp_path / "a.out", env={"TORCHADA_SIM_STRICT": 1}).stdout == "2 3"
 
 
+def test_relocatable_code_may_have_static_variables_that_the_host_uses(nvcc, files, tmp_path):
+    source = """
+        #include <cstdio>
+        #include <utility>
+        namespace inner { static __constant__ __align__(16) int given[2], unused = {3}; }
+        extern "C" { __device__ static std::pair<int, int> *nowhere = nullptr; }
+        static __device__ struct { int value; } sum;
+        static __device__ int add(int a, int b) { return a + b + (nowhere != nullptr); }
+        static __device__ int twice(int);
+        static __global__ void k() { sum.value = twice(add(inner::given[0], inner::given[1])); }
+        static __device__ int twice(int a) { return 2 * a; }
+        int NAME() {
+            int items[] = {1, VALUE};
+            cudaMemcpyToSymbol(inner::given, items, sizeof items);
+            k<<<1, 1>>>();
+            cudaMemcpyFromSymbol(items, sum, sizeof(int));
+            return items[0];
+        }
+    """
+    main = 'int other(); int main() { printf("%d %d", own(), other()); }'
+    own, other = (
+        source.replace("NAME", name).replace("VALUE", value)
+        for name, value in (("own", "2"), ("other", "5"))
+    )
+    files({"k.cu": own + main, "other.cu": other})
+    nvcc("-rdc=true", "k.cu", "other.cu")
+    assert run(tmp_path / "a.out").stdout == "6 12"
+
+
+def test_tensor_maps_are_declared_as_in_cuda_12_and_cannot_be_made(nvcc, files, tmp_path):
+    source = """
+        #include <cudaTypedefs.h>
+        #include <cuda_runtime.h>
+        #include <cstdio>
+        static_assert(sizeof(CUtensorMap) == 128 && alignof(CUtensorMap) == 64, "");
+        int main() {
+            CUtensorMap map;
+            void *found = &map;
+            cudaDriverEntryPointQueryResult how;
+            cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &found, cudaEnableDefault, &how);
+            const PFN_cuTensorMapReplaceAddress_v12000 replace = cuTensorMapReplaceAddress;
+            printf("%d %d %d", how == cudaDriverEntryPointSymbolNotFound, !found, replace(&map, 0));
+        }
+    """
+    files({"k.cu": source})
+    assert nvcc("k.cu", "-lcuda").stderr.count("[no-counterpart]") == 1
+    assert run(tmp_path / "a.out").stdout == "1 1 801"
+
+
 @pytest.mark.skipif(not ctypes.util.find_library("omp"), reason="needs LLVM's OpenMP")
 def test_openmp_works_beside_kernels_and_in_the_host_compilers_objects(nvcc, files, tmp_path):
     count = """

@@ -21,7 +21,7 @@ QUIETLY = "nvcc -c k.cu >/dev/null 2>&1"
     ],
 )
 def test_a_trap_is_listed_once_at_the_end(launch, fake_mcc, files, command):
-    files({"k.cu": f"CUtensorMap map;\n{TRAP}", "Makefile": f"k.o:\n\t{QUIETLY}\n"})
+    files({"k.cu": f"cuTensorMapEncodeTiled;\n{TRAP}", "Makefile": f"k.o:\n\t{QUIETLY}\n"})
     heading, finding = launch(*command, env=fake_mcc).stderr.splitlines()
     assert heading.endswith("[build-findings]")
     assert finding.startswith("  k.cu:2:12: 'wgmma") and finding.endswith("[ptx]")

@@ -21,6 +21,10 @@ extern "C++" {
 #include "entry_points.h"
 #endif
 
+#if defined(TORCHADA_USES_TENSOR_MAPS) && defined(MUSA_VERSION) && TORCHADA_RELEASE(0) >= 12000
+#include "tensor_maps.h"
+#endif
+
 #if defined(TORCHADA_USES_RTC) && defined(TORCHADA_SAW_RTC)
 #include "rtc.h"
 #endif

@@ -15,6 +15,18 @@
 
 #define cuGetProcAddress_v2 cuGetProcAddress
 
+typedef enum cudaGetDriverEntryPointFlags {
+    cudaEnableDefault,
+    cudaEnableLegacyStream,
+    cudaEnablePerThreadDefaultStream
+} cudaGetDriverEntryPointFlags;
+
+typedef enum cudaDriverEntryPointQueryResult {
+    cudaDriverEntryPointSuccess,
+    cudaDriverEntryPointSymbolNotFound,
+    cudaDriverEntryPointVersionNotSufficent
+} cudaDriverEntryPointQueryResult;
+
 #define TORCHADA_ENTRY_POINT_CALLS(X) \
     X(cuGetProcAddress)               \
     X(cuGetProcAddress_v2)            \

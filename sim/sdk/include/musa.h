@@ -43,6 +43,7 @@ typedef enum {
 #undef ADA_SIM_DRIVER_ERROR
 } MUresult;
 
+typedef uint32_t muuint32_t;
 typedef uint64_t muuint64_t;
 enum { MU_GET_PROC_ADDRESS_DEFAULT, MU_GET_PROC_ADDRESS_LEGACY_STREAM };
 typedef enum {

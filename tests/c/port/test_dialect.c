@@ -32,6 +32,26 @@ static void attributes_go_before_cudas_words(void **state) {
     expect(examples, ADA_COUNT(examples));
 }
 
+#define COPYING                                                        \
+    "[](const auto &__view) { auto __own = make_tensor_like(__view); " \
+    "copy(__view, __own); return __own; }("
+
+static void a_returned_view_of_a_local_becomes_a_copy(void **state) {
+    (void)state;
+    static const example examples[] = {
+        {"auto f() { auto a = g(); return make_tensor(make_rmem_ptr<T>(&a), l()); }",
+         "auto f() { auto a = g(); return " COPYING "make_tensor(make_rmem_ptr<T>(&a), l())); }",
+         NULL},
+        {"auto f() { A<4> a; return cute::make_tensor(cute::make_rmem_ptr(&a), l); }",
+         "auto f() { A<4> a; return " COPYING "mute::make_tensor(mute::make_rmem_ptr(&a), l)); }",
+         NULL},
+        {"auto f(A &a) { g(a); return make_tensor(make_rmem_ptr<T>(&a), l); }", NULL, NULL},
+        {"auto f() { auto &a = g(); return make_tensor(make_rmem_ptr<T>(&a), l); }", NULL, NULL},
+        {"void f() { A a; g(make_tensor(make_rmem_ptr<T>(&a), l)); }", NULL, NULL},
+    };
+    expect(examples, ADA_COUNT(examples));
+}
+
 static void an_unroll_that_clang_refuses_goes(void **state) {
     (void)state;
     static const example examples[] = {
@@ -101,6 +121,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(launches_get_their_chevrons_closed_up),
         cmocka_unit_test(attributes_go_before_cudas_words),
+        cmocka_unit_test(a_returned_view_of_a_local_becomes_a_copy),
         cmocka_unit_test(an_unroll_that_clang_refuses_goes),
         cmocka_unit_test(shared_memory_runs_no_constructor),
         cmocka_unit_test(a_lambda_captures_a_reference_to_a_binding),

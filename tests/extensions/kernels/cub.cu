@@ -115,7 +115,7 @@ void the_device() {
 
 void sorts() {
     Array<float> keys(std::vector<float>{2.5F, -INFINITY, 0.0F, -3, -0.0F, 2.5F}), sorted(6);
-    Array<int> places(Ints{0, 1, 2, 3, 4, 5}), moved(6), bounds(Ints{0, 2, 2, 6});
+    Array<int> places(Ints{0, 1, 2, 3, 4, 5}), moved(6), out(6), bounds(Ints{0, 2, 2, 6});
     RUN(DeviceRadixSort::SortPairs, keys.get(), sorted.get(), places.get(), moved.get(), 6);
     CHECK(moved.read() == Ints{1, 3, 2, 4, 0, 5});
     RUN(DeviceRadixSort::SortPairsDescending, keys.get(), sorted.get(), places.get(), moved.get(),
@@ -124,6 +124,11 @@ void sorts() {
     RUN(DeviceSegmentedRadixSort::SortPairs, keys.get(), sorted.get(), places.get(), moved.get(), 6,
         3, bounds.get(), bounds + 1);
     CHECK(moved.read() == Ints{1, 0, 3, 2, 4, 5});
+    RUN(DeviceSegmentedSort::StableSortPairsDescending, keys.get(), sorted.get(), places.get(),
+        moved.get(), 6, 3, bounds.get(), bounds + 1, cudaStream_t());
+    CHECK(moved.read() == Ints{0, 1, 5, 2, 4, 3});
+    RUN(DeviceSegmentedSort::SortKeys, moved.get(), out.get(), 6, 3, bounds.get(), bounds + 1);
+    CHECK(out.read() == Ints{0, 1, 2, 3, 4, 5});
     cub::DoubleBuffer<int> both(places, moved);
     RUN(DeviceRadixSort::SortKeys, both, 6, 0, 1);
     CHECK((both.Current() == moved ? moved : places).read() == Ints{0, 2, 4, 1, 3, 5});
