@@ -49,6 +49,26 @@ static int show_findings(const ada_unit *unit, bool fatal) {
     return status;
 }
 
+/* If it is PyTorch's, a test for the card would be false, and the work would go to the CPU. */
+static int refuse_unsure_device(const ada_unit *unit) {
+    const unsigned both = ADA_USES_TORCH_SCOPE | ADA_USES_OWN_NAMES;
+    const ada_unit_file *file;
+    for (size_t i = 0; (unit->uses & both) == both && (file = ada_unit_at(unit, i)); i++) {
+        if (file->ported->uses & ADA_USES_BARE_DEVICE) {
+            return ada_error(ADA_EXIT_FAILED, "ambiguous-name",
+                             "'kCUDA' in '%s' may be PyTorch's or the project's. Add the rule "
+                             "'replace kCUDA => kPrivateUse1' or 'keep kCUDA' to TORCHADA_RULES",
+                             file->path);
+        }
+    }
+    return 0;
+}
+
+static int refuse_wrong_code(const ada_unit *unit) {
+    const int status = show_findings(unit, true);
+    return status ? status : refuse_unsure_device(unit);
+}
+
 static void note_findings(const ada_unit *unit) {
     const ada_unit_file *file;
     for (size_t i = 0; (file = ada_unit_at(unit, i)); i++) {
@@ -91,7 +111,7 @@ static int show(const ada_compilation *self, int status) {
 static int compile(ada_compilation *self) {
     const ada_request *request = &self->build->request;
     int status = ada_rounds_start(self);
-    status = status ? status : show_findings(&self->unit, true);
+    status = status ? status : refuse_wrong_code(&self->unit);
     bool incremental = self->output && request->goal == ADA_MAKE_OBJECT && request->incremental;
     uint64_t key = incremental && !status ? ada_records_key(self) : 0;
     if (status || (incremental && ada_records_hold(self, key))) {
@@ -102,7 +122,7 @@ static int compile(ada_compilation *self) {
     }
     status = show(self, ada_rounds_run(self));
     if (!status && self->found_more) {
-        status = show_findings(&self->unit, true);
+        status = refuse_wrong_code(&self->unit);
     }
     status = status ? status : ada_rounds_finish(self);
     if (status || request->dry_run) {

@@ -253,7 +253,12 @@ static ada_status port_all(ada_unit *self, bool again) {
     /* One file's `using namespace at` holds in the files that include it. */
     const unsigned shown = ADA_USES_TORCH_SCOPE | ADA_USES_UNSURE_NAMES;
     const bool in_torch_scope = (self->uses & (shown | ADA_USES_OWN_NAMES)) == shown;
-    again = again || in_torch_scope != self->mode.in_torch_scope;
+    /* A name that no file declares is PyTorch's, through whatever alias or macro. */
+    const unsigned needed = ADA_USES_TORCH | ADA_USES_UNSURE_NAMES;
+    const bool has_no_own_names = (self->uses & (needed | ADA_USES_OWN_NAMES)) == needed;
+    again = again || in_torch_scope != self->mode.in_torch_scope ||
+            has_no_own_names != self->mode.has_no_own_names;
+    self->mode.has_no_own_names = has_no_own_names;
     self->mode.in_torch_scope = in_torch_scope;
     if (again || pastes_across || self->spaces.length) {
         self->mode.pastes = pastes_across ? pastes : NULL;

@@ -70,10 +70,10 @@ void ada_enums_check(ada_pass *self, ada_token word) {
     if (is_blas && ada_conversions_for_cuda(self)) {
         return;
     }
-    /* muBLAS refuses a number of CUDA's, and a cast may be of one of its own. A test of one of its
-     * operations, fills, sides or diagonals is wrong in silence. */
+    /* The library refuses a number of CUDA's, and a cast may be of one of its own. A test of one of
+     * its values is wrong in silence. */
     const bool casts = is_cast(self);
-    const bool is_wrong = is_blas && !casts && !ada_token_in(word, "cublasGemmAlgo_t");
+    const bool is_wrong = !casts && !ada_token_in(word, "cublasGemmAlgo_t");
     const ada_token place = casts ? ada_pass_back(self, 0) : find_test(self);
     if (place.text) {
         ada_pass_report_up_to(self, is_wrong ? ADA_ERROR : ADA_WARNING, ADA_FIND_ENUM_NUMBER,

@@ -119,11 +119,13 @@ static void port_scoped(ada_pass *self, ada_token word, const ada_name *name, si
     if (!qualified && (is_member(self) || is_own(self, word))) {
         return;
     }
-    if (qualified || (self->in_torch_scope && (bare || ada_token_in(root, "cuda musa detail")))) {
+    if (qualified || self->mode->has_no_own_names ||
+        (self->in_torch_scope && (bare || ada_token_in(root, "cuda musa detail")))) {
         replace_with_last_part(self, name);
         return;
     }
-    self->result->uses |= ADA_USES_UNSURE_NAMES;
+    const bool is_bare_device = bare && ada_token_in(word, "kCUDA");
+    self->result->uses |= ADA_USES_UNSURE_NAMES | (is_bare_device ? ADA_USES_BARE_DEVICE : 0);
     if (self->includes_torch) {
         report_ambiguous(self, word, "stays, since nothing here shows that it is PyTorch's");
     }

@@ -54,6 +54,7 @@ typedef struct {
     ada_numbers numbers;
     bool has_prelude;         /* the driver compiles the result */
     bool in_torch_scope;      /* another file of the unit has brought in PyTorch's names */
+    bool has_no_own_names;    /* the unit uses PyTorch, and none of its files has such a name */
     bool relocatable;         /* device code is linked across files */
     bool per_thread;          /* a launch on stream 0 goes to the thread's own stream */
     const ada_pastes *pastes; /* merged from all its files; NULL for this one's alone */
@@ -93,6 +94,7 @@ typedef struct {
 #define ADA_USES_CONVERSIONS (1023U << 22U | ADA_USES_SEGMENTED_SORT)
 
 /* What one file shows about names such as kCUDA helps with the others of its unit. */
+#define ADA_USES_BARE_DEVICE (1U << 17U) /* a kCUDA with no qualifier has stayed */
 #define ADA_USES_TORCH_SCOPE (1U << 19U)
 #define ADA_USES_OWN_NAMES (1U << 20U)
 #define ADA_USES_UNSURE_NAMES (1U << 21U)

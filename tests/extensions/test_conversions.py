@@ -126,11 +126,39 @@ def test_text_for_nvrtc_is_refused_if_it_would_mean_something_else(nvcc, files, 
         assert refused.returncode == 3 and "[runtime-source]" in refused.stderr
 
 
-def test_a_using_in_one_file_makes_the_names_in_another_torchs(nvcc, files):
+@pytest.mark.parametrize(
+    "headers, given, ported",
+    [
+        ("", "kCUDA", "kCUDA"),
+        ("scope", "kCUDA", "kPrivateUse1"),
+        (
+            "alias",
+            "t::kCUDA, Kinds::DeviceType::CUDA",
+            "t::kPrivateUse1, Kinds::DeviceType::PrivateUse1",
+        ),
+        ("alias own", "kCUDA", "kCUDA"),
+        ("scope own", "Kind::kCUDA", "Kind::kCUDA"),
+        ("scope own", "kCUDA", None),
+    ],
+)
+def test_other_files_show_whose_a_name_is(nvcc, files, headers, given, ported):
+    alias = "#if 0\n#include <ATen/ATen.h>\n#endif\nnamespace t = at;\n"
     files({"scope.h": "using namespace at;\n", "own.h": "enum Kind { kCPU, kCUDA };\n"})
-    for headers, name in ((["scope"], "kPrivateUse1"), (["scope", "own"], "kCUDA"), ([], "kCUDA")):
-        files({"h.cpp": "".join(f'#include "{each}.h"\n' for each in headers) + "f(kCUDA);\n"})
-        assert f"f({name});" in nvcc("-E", "h.cpp").stdout
+    includes = "".join(f'#include "{each}.h"\n' for each in headers.split())
+    files({"alias.h": alias, "h.cpp": f"{includes}f({given});\n", "keep.rules": "keep kCUDA\n"})
+    result = nvcc("-E", "h.cpp", check=bool(ported))
+    if ported:
+        assert f"f({ported});" in result.stdout
+    else:
+        assert result.returncode == 1 and "[ambiguous-name]" in result.stderr
+        assert "f(kCUDA);" in nvcc("-E", "h.cpp", env={"TORCHADA_RULES": "keep.rules"}).stdout
+
+
+@pytest.mark.parametrize("kind", ["cusparseOperation_t", "curandRngType_t"])
+def test_a_build_fails_if_it_tests_an_enum_that_has_musas_values(nvcc, files, kind):
+    files({"h.cpp": f"int lead({kind} way) {{ return way ? 2 : 3; }}\n"})
+    result = nvcc("-E", "h.cpp", check=False)
+    assert result.returncode == 1 and "[enum-number]" in result.stderr
 
 
 def test_a_port_that_would_compute_with_musas_numbers_fails(files, tmp_path):
