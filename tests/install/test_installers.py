@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -178,3 +179,16 @@ def test_a_built_wheel_is_used_again_only_for_the_same_card(simulated, installer
     first = build("a", "S5000")
     assert build("b", "S5000") == first
     assert len({first, build("c", "S4000"), build("d")}) == 3
+
+
+def test_an_exact_pin_of_the_vendors_torchada_keeps_this_one(simulated, installer):
+    """vllm-musa has such a pin among its dependencies, and its setup.py imports torchada."""
+    pin = "torchada==0.1.111"
+    simulated.wheel("torchada", "0.1.111", source="raise SystemExit('this is from the vendor')")
+    code = "import torchada; built = torchada.__version__"
+    folder = simulated.project("plugin", pin, requires=[pin], code=code)
+    said = installer(simulated, "install", folder).stderr
+    ours = metadata.version("torchada")
+    assert simulated.installed() == {"plugin": "1.0"}
+    assert simulated.value("plugin.built", "plugin") == ours
+    assert f"torchada {ours}" in said and f"overruled: {pin}" in said
