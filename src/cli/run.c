@@ -39,8 +39,8 @@ static const char help[] =
     "  --as-cuda LIST   packages, divided by commas, for which torch.cuda.is_available() is True\n"
     "                   in any case. -NAME makes it False for one, and 'none' for all\n"
     "  --replace-stack  pip and uv install what is asked for, even another torch\n"
-    "  --report[=FILE]  at the end, say which cards were used, who was told what, and what fell\n"
-    "                   back or did nothing: on stderr, or in FILE, as JSON if it ends in .json\n"
+    "  --report[=FILE]  at the end, list the cards that were used, the GPU that code saw, and\n"
+    "                   what fell back or did nothing: on stderr, or in FILE (JSON if FILE.json)\n"
     "  --verify[=DIR]   repeat a sample of the operators on the CPU, and name those that the card\n"
     "                   gets wrong. The exit status is then 1, and a script that shows each fault\n"
     "                   is saved in DIR, or in the present folder\n";

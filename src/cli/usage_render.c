@@ -13,7 +13,7 @@ static const struct {
     const char *key, *subject, *value, *detail;
 } sections[] = {
     {ADA_NOTE_CARD, "Cards used", "cards", "card", "peak_bytes", "name"},
-    {ADA_NOTE_TOLD, "Who was told what", "told", "who", "answer", "reason"},
+    {ADA_NOTE_TOLD, "The GPU that code saw", "told", "who", "answer", "reason"},
     {ADA_NOTE_FALLBACK, "Operators that fell back", "fallbacks", "operator", "to", NULL},
     {ADA_NOTE_NOTHING, "Calls that did nothing", "did_nothing", "call", NULL, NULL},
 };

@@ -131,7 +131,7 @@ const ada_package ada_packages[] = {
         .reason = CHECKS_ITS_BUILD,
     },
     {
-        .title = "PyTorch3D, torch-sparse and their kin",
+        .title = "PyTorch3D, torch-sparse and the like",
         .modules = ADA_NAMES("pytorch3d", "torch_sparse", "torch_spline_conv", "pyg_lib"),
         .distributions = ADA_NAMES("pytorch3d", "torch-sparse", "torch-spline-conv", "pyg-lib"),
         .outcome = ADA_PACKAGE_PORTED,

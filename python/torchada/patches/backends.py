@@ -76,7 +76,7 @@ def _would_choose(backend: Any) -> Callable[..., bool]:
     return can_use
 
 
-@patch("attention backends", "can_use_flash_attention() and its kin say what torch_musa would do.")
+@patch("attention backends", "can_use_flash_attention() and the like report on torch_musa.")
 def attention(changes: Changes) -> None:
     # torch's own callers would go on to call NVIDIA's kernels by name.
     module, kinds = torch.backends.cuda, torch._C._SDPBackend

@@ -125,7 +125,7 @@ def _version_attribute(name: str) -> str | None:
     return cuda_version() if caller_has(_C.TOLD_RELEASE) else None
 
 
-@patch("identity", "Code that is told CUDA gets one NVIDIA capability, and one release of CUDA.")
+@patch("identity", "Under `torchada run`, code sees one NVIDIA capability and one CUDA version.")
 def identity(changes: Changes) -> None:
     if not host.is_on("TORCHADA_RUN"):
         return

@@ -76,7 +76,7 @@ def _get_item(original: Callable[..., Any], self: Any, name: Any) -> Any:
     return original(self, name) if function is None else function
 
 
-@patch("ctypes", "libcudart.so and its kin open MUSA's libraries, which answer to CUDA's names.")
+@patch("ctypes", "libcudart.so and the like open MUSA's libraries, which take CUDA's names.")
 def libraries(changes: Changes) -> None:
     changes.wrap(ctypes.CDLL, "__init__", _open)
     changes.wrap(ctypes.CDLL, "__getattr__", _get_attribute)

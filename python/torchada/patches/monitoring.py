@@ -39,7 +39,7 @@ def _reader(name: str, reading: int) -> Callable[[Any], int]:
     return read
 
 
-@patch("monitoring", "torch.cuda.utilization() and its kin read MUSA's management library.")
+@patch("monitoring", "torch.cuda.utilization() and the like read MUSA's management library.")
 def monitoring(changes: Changes) -> None:
     for name, reading in _READINGS.items():
         bind(changes, name, _reader(name, reading))

@@ -29,7 +29,7 @@ def _translate_first(original: Callable[..., Any], *args: Any, **kwargs: Any) ->
     return original(*args, **kwargs)
 
 
-@patch("variables", "The allocator reads PYTORCH_CUDA_ALLOC_CONF and its kin under MUSA's names.")
+@patch("variables", "PYTORCH_CUDA_ALLOC_CONF and the like are copied to MUSA's names.")
 def at_start_up(changes: Changes) -> None:
     changes.wrap(torch_musa._MUSAC, "_musa_init", _translate_first)
 
