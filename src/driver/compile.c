@@ -24,8 +24,12 @@ static bool is_fatal(const ada_finding *finding) {
            finding->diagnostic.level == ADA_ERROR;
 }
 
+/* CUTLASS has thousands of instructions for later cards, which would bury any error. */
+enum { SHOWN_OF_A_KIND = 20 };
+
 /* Shows the errors, or else the warnings. Returns an exit status. */
 static int show_findings(const ada_unit *unit, bool fatal) {
+    size_t counts[ADA_FINDING_KIND_COUNT] = {0};
     ada_buffer lines = {0};
     bool on_terminal = isatty(STDERR_FILENO);
     const ada_unit_file *file;
@@ -33,6 +37,14 @@ static int show_findings(const ada_unit *unit, bool fatal) {
         ADA_EACH_FINDING(finding, &file->ported->findings, 0) {
             const ada_diagnostic *found = &finding->diagnostic;
             if (!file->first || found->level == ADA_NOTE || is_fatal(finding) != fatal) {
+                continue;
+            }
+            const size_t earlier = counts[finding->kind]++;
+            if (earlier == SHOWN_OF_A_KIND) {
+                ada_buffer_format(&lines, "%s: note: `torchada check` lists the rest [%s]\n",
+                                  file->path, found->id);
+            }
+            if (earlier >= SHOWN_OF_A_KIND) {
                 continue;
             }
             ada_buffer_format(&lines, "%s:%zu:%zu: %s: %s [%s]\n", file->path, found->line,

@@ -34,6 +34,13 @@ def test_a_long_list_is_cut_and_the_status_stays(launch, fake_mcc, files):
     assert result.stderr.count("k.cu") == 5 and "and 3 more" in result.stderr
 
 
+def test_the_driver_shows_twenty_warnings_of_a_kind(nvcc, fake_mcc, files):
+    files({"k.cu": f"{TRAP * 30}cuTensorMapEncodeTiled;\n"})
+    said = nvcc("-c", "k.cu", env=fake_mcc).stderr
+    assert said.count("becomes a trap [ptx]") == 20 and said.count("lists the rest [ptx]") == 1
+    assert "[no-counterpart]" in said
+
+
 def test_a_build_with_nothing_to_fear_gets_no_list(launch, fake_mcc, files):
     files({"k.cu": f"#if __CUDA_ARCH__ >= 900\n{TRAP}#endif\n"})
     assert launch("sh", "-c", QUIETLY, env=fake_mcc).stderr == ""

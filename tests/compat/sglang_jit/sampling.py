@@ -6,7 +6,7 @@ from sglang.kernels.ops.sampling import penalty_counts, softmax_jit
 
 from . import check, integers, not_run, numbers
 
-not_run("Needs `CUtensorMap`", "sampling/verify_penalties.cuh")
+not_run("Needs TMA copies", "sampling/verify_penalties.cuh")
 
 
 @check("sampling/penalty_counts.cuh")
