@@ -21,7 +21,7 @@ QUIETLY = "nvcc -c k.cu >/dev/null 2>&1"
     ],
 )
 def test_a_trap_is_listed_once_at_the_end(launch, fake_mcc, files, command):
-    files({"k.cu": f"cuTensorMapEncodeTiled;\n{TRAP}", "Makefile": f"k.o:\n\t{QUIETLY}\n"})
+    files({"k.cu": f"__cluster_dims__;\n{TRAP}", "Makefile": f"k.o:\n\t{QUIETLY}\n"})
     heading, finding = launch(*command, env=fake_mcc).stderr.splitlines()
     assert heading.endswith("[build-findings]")
     assert finding.startswith("  k.cu:2:12: 'wgmma") and finding.endswith("[ptx]")
@@ -35,7 +35,7 @@ def test_a_long_list_is_cut_and_the_status_stays(launch, fake_mcc, files):
 
 
 def test_the_driver_shows_twenty_warnings_of_a_kind(nvcc, fake_mcc, files):
-    files({"k.cu": f"{TRAP * 30}cuTensorMapEncodeTiled;\n"})
+    files({"k.cu": f"{TRAP * 30}__cluster_dims__;\n"})
     said = nvcc("-c", "k.cu", env=fake_mcc).stderr
     assert said.count("becomes a trap [ptx]") == 20 and said.count("lists the rest [ptx]") == 1
     assert "[no-counterpart]" in said

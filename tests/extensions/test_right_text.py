@@ -128,7 +128,7 @@ def test_a_source_in_gbk_is_read_as_its_option_says(nvcc, fake_mcc, tmp_path):
 
 @pytest.mark.parametrize("command", [["nvcc", "-c"], ["check"], ["port", "--diff"]])
 def test_a_terminal_is_shown_the_line_and_a_caret(fake_mcc, files, tmp_path, command):
-    files({"k.cu": "\n/* 中\x1b */\tcuTensorMapEncodeTiled;\n"})
+    files({"k.cu": "\n/* 中\x1b */\t__cluster_dims__;\n"})
     reader, terminal = pty.openpty()
     env = os.environ | SIM | fake_mcc
     subprocess.run(
@@ -137,6 +137,6 @@ def test_a_terminal_is_shown_the_line_and_a_caret(fake_mcc, files, tmp_path, com
     shown = os.read(reader, 4096).decode()
     os.close(reader)
     os.close(terminal)
-    assert f"]\r\n    2 | /* 中  */ cuTensorMapEncodeTiled;\r\n      | {' ' * 10}^\r\n" in shown
+    assert f"]\r\n    2 | /* 中  */ __cluster_dims__;\r\n      | {' ' * 10}^\r\n" in shown
     piped = run(TORCHADA, *command, "k.cu", env=env, cwd=tmp_path, check=False)
     assert "^" not in piped.stdout + piped.stderr
