@@ -9,6 +9,7 @@ import pytest
 from support import SIM, TORCHADA, python, run
 
 RELEASES = [path.parent for path in Path(__file__).parent.glob("*/checkpoint.pt")]
+CARD_IN_CHECKPOINT = {"e8aec53": b"musa:1", "5b92869": b"cuda:1"}
 
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.name)
@@ -16,8 +17,8 @@ def stored(request):
     return request.param
 
 
-def test_a_checkpoint_that_names_musa_opens_whole(stored):
-    assert b"musa:1" in (stored / "checkpoint.pt").read_bytes()
+def test_a_checkpoint_opens_whole(stored):
+    assert CARD_IN_CHECKPOINT[stored.name] in (stored / "checkpoint.pt").read_bytes()
     code = """
         import torch, torchada
         state = torch.load("checkpoint.pt")
@@ -51,7 +52,8 @@ def test_a_rule_file_gives_the_same_text(stored):
 
 def test_a_recipe_gives_the_same_tables(stored, tmp_path):
     def tables(folder):
-        paths = folder.glob("configs/*/*.json")
+        """The links are the names by which vLLM finds the same tables."""
+        paths = [path for path in folder.glob("configs/*/*.json") if not path.is_symlink()]
         return {path.relative_to(folder): json.loads(path.read_text()) for path in paths}
 
     options = "--config", stored / "recipe.json", "--materialize"
@@ -59,6 +61,19 @@ def test_a_recipe_gives_the_same_tables(stored, tmp_path):
         sys.executable, "-m", "torchada.moe.tune", *options, env={"SGLANG_MOE_CONFIG_DIR": tmp_path}
     )
     assert len(tables(tmp_path)) == 2 and tables(tmp_path) == tables(stored / "tables")
+
+
+def test_the_kernel_takes_its_settings_from_a_tuned_table():
+    folder = Path(__file__).parent / "5b92869/tuned"
+    code = """
+        import json
+        from torchada.moe.config import try_get_optimal_moe_config
+        print(json.dumps(try_get_optimal_moe_config((2, 64, 32), (2, 32, 32), 1, None, M=8)))
+    """
+    # It was tuned in Triton's interpreter, and is filed under that name.
+    result = python(code, env={"SGLANG_MOE_CONFIG_DIR": folder, "TRITON_INTERPRET": "1"})
+    (table,) = folder.glob("configs/*/*.json")
+    assert json.loads(result.stdout) == json.loads(table.read_text())["8"]
 
 
 def test_settings_of_check_that_name_every_finding_still_hold(cli, files):
