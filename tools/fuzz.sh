@@ -25,7 +25,7 @@ grep -ohE '"([^"\\]|\\.){12,}"' tests/c/port/test_*.c tests/c/check/test_*.c \
 cp "$out"/source.corpus/seed-* "$out/check.corpus"
 cp "$out"/source.corpus/seed-* "$out/ptx.corpus"
 cat src/port/*.c src/ptx/*.c src/ptx/*.def src/check/*.c src/check/*.def |
-    grep -o '"[^"\\]*"' | tr -d '"' | tr ' |' '\n\n' |
+    grep -o '"[^"\\]*"' | tr -d '"' | tr ' |' '[\n*]' |
     cat - "tests/c/port/fuzz.words" | sort -u | sed -n 's/^.\{2,40\}$/"&"/p' >"$out/words"
 
 for target; do

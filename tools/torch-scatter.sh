@@ -6,7 +6,11 @@ mkdir -p "$1/tripwire/bin"
 folder=$(cd "$1" && pwd)
 
 # This nvcc stands where NVIDIA's would: on PATH, and in CUDA_HOME. The tests see if it ever ran.
-printf '#!/bin/sh\necho "$@" >>"$0.calls"\nexit 1\n' >"$folder/tripwire/bin/nvcc"
+cat >"$folder/tripwire/bin/nvcc" <<'END'
+#!/bin/sh
+echo "$@" >>"$0.calls"
+exit 1
+END
 chmod +x "$folder/tripwire/bin/nvcc"
 
 if [ ! -d "$folder/site/torch_scatter" ]; then

@@ -4,7 +4,8 @@
 #define __torchada_launch_2(blocks, threads) blocks, threads, 0, musaStreamPerThread
 #define __torchada_launch_3(blocks, threads, bytes) blocks, threads, bytes, musaStreamPerThread
 #define __torchada_launch_4(blocks, threads, bytes, stream) \
-    blocks, threads, bytes, [](musaStream_t __t_s) { return __t_s ? __t_s : musaStreamPerThread; }(stream)
+    blocks, threads, bytes,                                 \
+        [](musaStream_t __t_s) { return __t_s ? __t_s : musaStreamPerThread; }(stream)
 
 /* Before mp_31 a product takes 128 threads, so a kernel that gives it 32 must not compile. */
 #if defined(__MUSA_ARCH__) && __MUSA_ARCH__ < 310

@@ -12,6 +12,7 @@
 /* A program that opens libraries as it runs may not be linked to them. */
 #ifdef TORCHADA_USES_LOOKUP
 #define TORCHADA_SPELLING(symbol) #symbol
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 #define TORCHADA_CALL(Result, symbol, parameters)                           \
     ((Result(*) parameters) __extension__({                                 \
         static void *known;                                                 \
@@ -20,6 +21,7 @@
         __atomic_store_n(&known, found, __ATOMIC_RELEASE);                  \
         found;                                                              \
     }))
+/* NOLINTEND(bugprone-macro-parentheses) */
 #else
 #define TORCHADA_CALL(Result, symbol, parameters) symbol
 #endif

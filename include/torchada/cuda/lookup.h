@@ -14,7 +14,7 @@ extern "C"
 #endif
     __attribute__((weak, visibility("default"))) void torchada_follow_variables(void *library);
 
-#define TORCHADA_ENTRY(call) {#call, (void *)call},
+#define TORCHADA_ENTRY(call) {#call, (void *)(call)},
 
 /* Holds if MUSA's function of this name would take or give other numbers. `function` is then ours,
  * or NULL if the source never spells the name out. */

@@ -14,6 +14,7 @@ static inline bool torchada_start_backend() {
     return is_loaded;
 }
 
+/* NOLINTNEXTLINE(bugprone-throwing-static-initialization): it registers only a name that is free */
 static const bool torchada_backend_is_started __attribute__((unused)) = torchada_start_backend();
 
 /* Without the backend it would be 0, and the program would go on with the CPU. */

@@ -17,6 +17,7 @@
 #define ADA_SIM_WITH_INT(name, builtin, T) ADA_SIM_LIBM(T, name, builtin, (T x, int n), (x, n))
 #define ADA_SIM_WITH_LONG(name, builtin, T) ADA_SIM_LIBM(T, name, builtin, (T x, long n), (x, n))
 #define ADA_SIM_FREXP(name, builtin, T) ADA_SIM_LIBM(T, name, builtin, (T x, int *n), (x, n))
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `T` is a type
 #define ADA_SIM_MODF(name, builtin, T) ADA_SIM_LIBM(T, name, builtin, (T x, T * whole), (x, whole))
 #define ADA_SIM_NAN(name, builtin, T) ADA_SIM_LIBM(T, name, builtin, (const char *), (""))
 #define ADA_SIM_REMQUO(name, builtin, T) \
@@ -86,6 +87,7 @@ ADA_SIM_OF_ONE(abs, abs, int)
 ADA_SIM_OF_ONE(labs, labs, long)
 ADA_SIM_OF_ONE(llabs, llabs, long long)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `T` is a type
 #define ADA_SIM_BEYOND_C(T, f)                                                  \
     static __device__ __forceinline__ T exp10##f(T x) {                         \
         return __builtin_pow##f(10, x);                                         \
@@ -97,6 +99,7 @@ ADA_SIM_OF_ONE(llabs, llabs, long long)
     static __device__ __forceinline__ T powi##f(T x, int n) {                   \
         return static_cast<T>(__builtin_pow(x, n));                             \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 ADA_SIM_BEYOND_C(double, )
 ADA_SIM_BEYOND_C(float, f)
 

@@ -77,8 +77,8 @@ ADA_SIM_SUPPORT(void *, managed, "find.managed", (const void *place)) {
     ADA_SIM_INSTRUCTION(Unsigned, shl, bits, b < (bits) ? a << b : 0)                     \
     ADA_SIM_INSTRUCTION(Unsigned, lshr, bits, b < (bits) ? a >> b : 0)                    \
     ADA_SIM_INSTRUCTION(Signed, ashr, bits, a >> (Unsigned(b) < (bits) ? b : (bits) - 1)) \
-    ADA_SIM_INSTRUCTION(Unsigned, udiv, bits, b ? a / b : ~Unsigned{0})                   \
-    ADA_SIM_INSTRUCTION(Unsigned, urem, bits, b ? a % b : ~Unsigned{0})                   \
+    ADA_SIM_INSTRUCTION(Unsigned, udiv, bits, b ? a / b : ~Unsigned(0))                   \
+    ADA_SIM_INSTRUCTION(Unsigned, urem, bits, b ? a % b : ~Unsigned(0))                   \
     ADA_SIM_INSTRUCTION(Signed, sdiv, bits,                                               \
                         Unsigned(b) + 1 > 1 ? a / b                                       \
                         : b                 ? Signed(0 - Unsigned(a))                     \

@@ -1,5 +1,6 @@
 // The C++ library throws from a few helpers that only the host has. nvcc lets a kernel call what
 // calls them, such as std::array::at, and clang needs forms of them for the device.
+// NOLINTBEGIN(bugprone-std-namespace-modification): the library calls them there
 namespace std {
 
 #define __TORCHADA_THROWS(name)                                                           \
@@ -21,6 +22,7 @@ __TORCHADA_THROWS(__throw_overflow_error)
 __TORCHADA_THROWS(__glibcxx_assert_fail)
 
 } // namespace std
+// NOLINTEND(bugprone-std-namespace-modification)
 
 // A limit on registers is for NVIDIA's assembler.
 #ifndef __maxnreg__

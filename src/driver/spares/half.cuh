@@ -37,7 +37,7 @@ template <class T, class... None> struct Narrow : Format<T, None...> {
     typedef typename F::Two Two;
 
     static __TORCHADA_BOTH const One &one(const One &a) {
-        return a;
+        return a; // NOLINT(bugprone-return-const-ref-from-parameter): used within the statement
     }
     static __TORCHADA_BOTH const One &low(const Two &a) {
         return reinterpret_cast<const One *>(&a)[0];

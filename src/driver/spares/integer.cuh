@@ -34,8 +34,8 @@ __TORCHADA_SPARE int __hadd(int a, int b, None...) {
 // Two halves times the low or the high two bytes, added to a sum.
 #define __TORCHADA_DOT(name, first, T, Half, Byte, Halves, Bytes)              \
     __TORCHADA_SPARE T name(T a, T b, T sum, None...) {                        \
-        const int low = Half(a) * Byte(b >> 8 * first);                        \
-        const int high = Half(a >> 16) * Byte(b >> (8 * first + 8));           \
+        const int low = Half(a) * Byte(b >> 8 * (first));                      \
+        const int high = Half(a >> 16) * Byte(b >> (8 * (first) + 8));         \
         return T(unsigned(sum) + unsigned(low) + unsigned(high));              \
     }                                                                          \
     __TORCHADA_SPARE T name(const Halves &a, const Bytes &b, T sum, None...) { \

@@ -19,7 +19,7 @@ template <class Part> struct Parts {
         for (unsigned shift = 0; shift < 32; shift += P::width) {                                  \
             const int a = static_cast<Part>(x >> shift), b = static_cast<Part>((second) >> shift); \
             const unsigned part = (static_cast<void>(b), result);                                  \
-            word += add;                                                                           \
+            word += (add);                                                                         \
         }                                                                                          \
         return word;                                                                               \
     }
@@ -63,6 +63,7 @@ template <class Part> struct Parts {
     __TORCHADA_COMPARISON(ne##count, Unsigned, !=)
 
 __TORCHADA_ALL_VIDEO(2, short, unsigned short)
+// NOLINTNEXTLINE(bugprone-signed-char-misuse): the parts are signed numbers
 __TORCHADA_ALL_VIDEO(4, signed char, unsigned char)
 
 } // namespace __torchada

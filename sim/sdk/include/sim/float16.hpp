@@ -27,6 +27,7 @@ template <unsigned fraction> struct Format16 {
 // The operators are friends, so that only an argument of the type finds them. Were they global,
 // comparing two of torch's halves would be ambiguous; torch_musa's own kernels do that, with no
 // macro to hide the SDK's operators.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and operators
 #define ADA_SIM_FLOAT16_ASSIGNMENT(T, op)           \
     friend T &operator op## = (T & a, const T &b) { \
         return a = a op b;                          \
@@ -48,6 +49,7 @@ template <unsigned fraction> struct Format16 {
     friend bool operator op(const T &a, const T &b) { \
         return float(a) op float(b);                  \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define ADA_SIM_FLOAT16_NAMED(Result, T, op, name) \
     inline Result __h##name(T a, T b) {            \
@@ -100,6 +102,7 @@ template <unsigned fraction> struct Format16 {
     }
 
 // Defines the type T and the pair T2. `word` is how the names of functions spell the type.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define ADA_SIM_FLOAT16(T, T2, word, fraction)                                      \
     struct T##_raw {                                                                \
         unsigned short x;                                                           \
@@ -264,3 +267,4 @@ template <unsigned fraction> struct Format16 {
         return a.y;                                                                 \
     }                                                                               \
     ADA_SIM_FLOAT16_DIRECTED(T, __float2##word##_rz, ADA_SIM_TO_ZERO)
+// NOLINTEND(bugprone-macro-parentheses)

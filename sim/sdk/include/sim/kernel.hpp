@@ -27,11 +27,13 @@ ADA_SIM_DEVICE_BEGIN
 
 // As in clang, from which the real mcc comes, these are no uint3s. They have members that can be
 // read, they convert, and they cannot be copied.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 #define ADA_SIM_BUILT_IN_MEMBER(member, place)                                \
     __declspec(property(get = read_##member)) unsigned member;                \
     static __attribute__((always_inline, nodebug)) unsigned read_##member() { \
         return place.member;                                                  \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 #define ADA_SIM_BUILT_IN(name, place)                          \
     struct ada_sim_##name {                                    \
         ADA_SIM_BUILT_IN_MEMBER(x, place)                      \

@@ -40,6 +40,7 @@ ADA_SIM_SPECIAL(erfinv, ada_sim::inverse_of_erf(x))
 ADA_SIM_SPECIAL(erfcinv, ada_sim_inverse_of_erfc(x))
 ADA_SIM_SPECIAL(normcdfinv, -M_SQRT2 *ada_sim_inverse_of_erfc(2 * x))
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `T` is a type
 #define ADA_SIM_SPECIAL_OF_SEVERAL(T, f)                                      \
     inline void sincospi##f(T x, T *sine, T *cosine) {                        \
         *sine = sinpi##f(x);                                                  \
@@ -54,6 +55,7 @@ ADA_SIM_SPECIAL(normcdfinv, -M_SQRT2 *ada_sim_inverse_of_erfc(2 * x))
     inline T rnorm3d##f(T x, T y, T z) {                                      \
         return 1 / norm3d##f(x, y, z);                                        \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 ADA_SIM_SPECIAL_OF_SEVERAL(float, f)
 ADA_SIM_SPECIAL_OF_SEVERAL(double, )
 

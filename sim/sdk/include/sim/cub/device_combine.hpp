@@ -97,8 +97,9 @@ struct DeviceReduce {
         return ada_sim::run_algorithm(storage, bytes, 0, stream, [=]() mutable {
             int found = 0;
             for (int begin = 0, end = 0; begin < count; begin = end, found++) {
-                while (++end < count && keys[end] == keys[end - 1]) {
-                }
+                do {
+                    end++;
+                } while (end < count && keys[end] == keys[end - 1]);
                 uniques[found] = keys[begin];
                 totals[found] = ada_sim::fold_range<ada_sim::ResultOf<Values, Totals>>(
                     values, begin, end, operation);

@@ -9,4 +9,5 @@
 #undef __THRUST_DEVICE_SYSTEM_ROOT
 #define __THRUST_DEVICE_SYSTEM_NAMESPACE musa
 // clang-format off
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a folder
 #define __THRUST_DEVICE_SYSTEM_ROOT thrust/system/cpp
