@@ -1,6 +1,7 @@
 """The driver asks the SDK what it has. Here the simulator's is dressed up as other SDKs."""
 
 import os
+from pathlib import Path
 
 import pytest
 
@@ -16,6 +17,11 @@ PRINT = """
 @pytest.fixture
 def sdk(tmp_path):
     """Variables for an mcc that logs its command, runs a few lines, and adds a header."""
+    # The answers start empty. The simulator's glue is shared, since it takes long to compile.
+    glue = Path(os.environ["TORCHADA_CACHE_DIR"], "sim")
+    glue.mkdir(parents=True, exist_ok=True)
+    (tmp_path / "cache").mkdir(mode=0o700)
+    (tmp_path / "cache/sim").symlink_to(glue)
 
     def make(lines="", header=""):
         write(tmp_path / "sdk.h", header)
