@@ -1,10 +1,12 @@
+import gc
 import os
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
-from support import ROOT, TORCHADA
+from support import FETCHED, ROOT, TORCHADA
 
 # The tests choose their own settings, and leave the user's cache alone.
 for name in list(os.environ):
@@ -16,6 +18,9 @@ os.environ["TRITON_CACHE_DIR"] = str(ROOT / "build/cache/triton")
 os.environ["OMP_NUM_THREADS"] = "1"
 # This saves Inductor from compiling a probe for each instruction set.
 os.environ["TORCHINDUCTOR_VEC_ISA_OK"] = "1"
+# No test reaches the network.
+os.environ["PIP_NO_INDEX"] = os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["PIP_FIND_LINKS"] = (FETCHED / "wheels").as_uri()
 
 # The simulator has one setting in a process, so sim/test_other_settings.py runs some files again.
 if os.environ.get("TESTED_STRICT"):
@@ -24,6 +29,21 @@ else:
     collect_ignore = ["sim/test_strict.py"]
 if os.environ.get("TESTED_RELEASE") != "2.7.1":
     collect_ignore_glob = ["sim/test_names.py"]
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """Workers take whole files. So that they end together, the longest files come first."""
+    if hasattr(config, "workerinput"):
+        few_but_long = "test_other_settings.py", "test_installing.py"
+        counts = Counter(item.path for item in items)
+        items.sort(key=lambda item: (item.path.name not in few_but_long, -counts[item.path]))
+
+
+def pytest_collection_finish():
+    """Each capture of a graph collects garbage, and would go through all of torch's objects."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

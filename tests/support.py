@@ -10,6 +10,8 @@ from unittest import mock
 
 ROOT = Path(__file__).parent.parent
 TORCHADA = str(Path(sys.executable).parent / "torchada")
+# What `make setup` has fetched.
+FETCHED = Path(sys.prefix, "fetched")
 SIM = {"TORCHADA_SIM": "1"}
 
 

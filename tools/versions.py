@@ -58,6 +58,7 @@ def main() -> None:
         python, torch, origin, tests = MATRIX[name]
         interpreter = prepare(ROOT / "build/versions" / name, python, torch, origin)
         command = [str(interpreter), "-m", "pytest", "-q", "--tb=short", *tests]
+        command.append("--deselect=tests/sim/test_other_settings.py::test_the_oldest_triton")
         passed = subprocess.run(command, cwd=ROOT, check=False).returncode == 0
         results[f"torch {torch} from {origin}, Python {python}"] = passed
     for label, passed in results.items():

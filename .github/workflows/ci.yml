@@ -17,4 +17,9 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/torchada-tidy
+          key: tidy-${{ github.sha }}
+          restore-keys: tidy-
       - run: .ci/run

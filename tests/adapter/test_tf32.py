@@ -19,6 +19,13 @@ def defaults():
         backends.cudnn.allow_tf32 = True
 
 
+@pytest.fixture
+def products_allowed():
+    """The one switch of 2.7.1 follows the convolutions only then."""
+    if MATMUL is CONVOLUTION:
+        backends.cuda.matmul.allow_tf32 = True
+
+
 @pytest.mark.parametrize(
     ("switch", "setting", "off", "on"),
     [
@@ -29,7 +36,7 @@ def defaults():
         (CONVOLUTION, "backends.cudnn.conv.fp32_precision = {!r}", "ieee", "tf32"),
     ],
 )
-def test_a_spelling_moves_the_switch(switch, setting, off, on):
+def test_a_spelling_moves_the_switch(switch, setting, off, on, products_allowed):
     switch.allow_tf32 = True
     exec(setting.format(off))
     assert switch.allow_tf32 is False
@@ -45,7 +52,7 @@ def test_the_setting_for_all_backends_reaches_what_inherits_it():
     assert not MATMUL.allow_tf32
 
 
-def test_flags_last_for_their_block():
+def test_flags_last_for_their_block(products_allowed):
     backends.cudnn.allow_tf32 = CONVOLUTION.allow_tf32 = True
     with backends.cudnn.flags(enabled=True, allow_tf32=False):
         assert not CONVOLUTION.allow_tf32

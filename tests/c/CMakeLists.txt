@@ -9,7 +9,10 @@ file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" 
 foreach(source IN LISTS test_sources)
   string(REGEX REPLACE "/test_(.*)\\.c$" "_\\1" name "${source}")
   add_executable(${name} ${source})
-  target_include_directories(${name} PRIVATE . "${CMOCKA_INCLUDE}")
+  target_include_directories(${name} PRIVATE .)
+  target_include_directories(${name} SYSTEM PRIVATE "${CMOCKA_INCLUDE}")
+  # cmocka 2 deprecates checks for which cmocka 1 has no other name.
+  target_compile_options(${name} PRIVATE -Wno-deprecated-declarations)
   target_link_libraries(${name} PRIVATE core "${CMOCKA_LIBRARY}")
   add_test(NAME ${name} COMMAND ${name})
 endforeach()

@@ -1,16 +1,14 @@
 """CMake, scikit-build-core and Meson, on projects that know only CUDA."""
 
-import os
-import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
-from support import run
+from support import FETCHED, run
 
 OURS = Path(sys.executable).parent
-SYSTEMS = shutil.which("cmake", path=os.defpath)
+OLDER = FETCHED / "older-cmake/cmake/data/bin"
 
 SOURCES = {
     "include/step.h": "#define STEP 2\n",
@@ -63,15 +61,13 @@ CMAKE = """
     [
         (OURS / "cmake", "Ninja", "native", "cudart"),
         (OURS / "cmake", "Unix Makefiles", "70;80-real;90a", "cudart_static"),
-        (SYSTEMS, "Ninja", "all-major", "cudart_static"),
-        (SYSTEMS, "Unix Makefiles", "native", "cudart"),
+        (OLDER / "cmake", "Ninja", "all-major", "cudart_static"),
+        (OLDER / "cmake", "Unix Makefiles", "native", "cudart"),
     ],
 )
 def test_cmake_builds_and_knows_what_a_header_touches(
     launch, files, tmp_path, cmake, generator, architectures, runtime
 ):
-    if not cmake:
-        pytest.skip("the system has no CMake of its own")
     lists = CMAKE.replace("@architectures@", f'"{architectures}"').replace("@runtime@", runtime)
     header, *_ = files(SOURCES | {"CMakeLists.txt": lists})
     assert "found 12.1.0 89-real" in launch(cmake, "-B", "b", "-G", generator).stderr

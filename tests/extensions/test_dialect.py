@@ -1,6 +1,5 @@
 """Where nvcc and clang differ in options, or across files. kernels/dialect.cu has the rest."""
 
-import ctypes.util
 import re
 
 import pytest
@@ -142,7 +141,6 @@ def test_tensor_maps_are_declared_as_in_cuda_12_and_cannot_be_made(nvcc, files, 
     assert run(tmp_path / "a.out").stdout == "1 1 801"
 
 
-@pytest.mark.skipif(not ctypes.util.find_library("omp"), reason="needs LLVM's OpenMP")
 def test_openmp_works_beside_kernels_and_in_the_host_compilers_objects(nvcc, files, tmp_path):
     count = """
         #include <omp.h>

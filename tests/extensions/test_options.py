@@ -12,6 +12,8 @@ import pytest
 
 from support import SIM, run
 
+CLANG = "clang-14", "--driver-mode=g++"
+
 
 def command_of(result):
     return shlex.split(re.findall(r"^#\$ (.*)", result.stderr, re.MULTILINE)[-1])
@@ -57,8 +59,6 @@ def test_what_only_gcc_knows_reaches_gcc_and_not_mcc(nvcc, files):
 
 
 def test_clang_14_takes_every_host_option_that_reaches_mcc(nvcc, files, tmp_path):
-    if not (shutil.which("clang++-14") and shutil.which("g++-12")):
-        pytest.skip("clang 14 and GCC 12 are not both installed")
     known = run("g++-12", "--completion=-").stdout.split("\n")
     wanted = [each for each in known if re.fullmatch(r"-([fmgW]|std=[cg]\w*\+\+)[\w=+.-]*\w", each)]
     wanted = [each for each in wanted if not re.match("-finput-charset|-fsyntax-only", each)]
@@ -67,7 +67,7 @@ def test_clang_14_takes_every_host_option_that_reaches_mcc(nvcc, files, tmp_path
     passed = [word for word in passed[1 : passed.index("-x")] if "--offload-arch" not in word]
     assert 1000 < len(passed) < len(wanted) - 1000
     # clang stops at unknown options, before it finds that others do not go together.
-    said = run("clang++-14", "-###", "-c", "-xc++", "k.cu", *passed, cwd=tmp_path, check=False)
+    said = run(*CLANG, "-###", "-c", "-xc++", "k.cu", *passed, cwd=tmp_path, check=False)
     assert re.findall(r".*(?:unknown argument|optimization flag).*", said.stderr) == []
     some = ["-Werror", "-Wno-class-memaccess", "-Wlogical-op", "-std=c++23", "-fno-gnu-unique"]
     passed = command_of(nvcc("--dryrun", "-O0", "-c", "k.cu", "-Xcompiler", ",".join(some)))
@@ -76,7 +76,7 @@ def test_clang_14_takes_every_host_option_that_reaches_mcc(nvcc, files, tmp_path
         for word in passed[1 : passed.index("-x")]
         if not re.search("--offload|-include|/", word)
     ]
-    run("clang++-14", *host, "-fsyntax-only", "-xc++", "k.cu", cwd=tmp_path)
+    run(*CLANG, *host, "-fsyntax-only", "-xc++", "k.cu", cwd=tmp_path)
 
 
 def test_device_code_is_linked_as_the_vendor_does(nvcc, files):

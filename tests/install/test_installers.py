@@ -1,16 +1,11 @@
 """What holds for each release of pip, and for `uv pip`."""
 
 import hashlib
-import sys
 from importlib import metadata
-from pathlib import Path
 
 import pytest
 
-from support import run
-
-# `make test` puts the oldest and the newest pip here.
-PIPS = Path(sys.prefix, "pips")
+from support import FETCHED, run
 
 
 @pytest.fixture(params=["oldest pip", "newest pip", "uv"])
@@ -18,7 +13,7 @@ def installer(request):
     def call(site, *arguments, env=None, **options):
         if request.param == "uv":
             return site.run("uv", "pip", *arguments, env=env, **options)
-        folder = PIPS / request.param.split()[0]
+        folder = FETCHED / request.param.replace(" ", "-")
         assert folder.is_dir()
         return site.run("python3", folder / "pip/__pip-runner__.py", *arguments, env=env, **options)
 

@@ -1,12 +1,12 @@
 """What is particular to pip."""
 
 import shutil
-import sys
-from pathlib import Path
 
 import pytest
 
-NEWEST = Path(sys.prefix, "pips/newest")
+from support import FETCHED
+
+NEWEST = FETCHED / "newest-pip"
 
 
 def changed_pip(site, old, new):

@@ -1,4 +1,4 @@
-"""Ours beside the vendor's package, which is fetched from the package index."""
+"""Ours beside the vendor's package."""
 
 import itertools
 import json
@@ -10,15 +10,14 @@ from pathlib import Path
 import pytest
 import torch
 
-from support import python, run
+from support import FETCHED, python
 from torchada.moe import folders, recipes, router
 
 
 @pytest.fixture(scope="module")
-def vendor(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("vendor")
-    run(sys.executable, "-m", "pip", "download", "--no-deps", "-d", folder, "torchada==0.1.103")
-    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+def vendor():
+    (path,) = FETCHED.glob("wheels/torchada-0.1.103-*.whl")
+    with zipfile.ZipFile(path) as wheel:
         yield zipfile.Path(wheel, "torchada/triton/")
 
 

@@ -1,13 +1,7 @@
 """Ported text is compiled: it must take the right branch."""
 
-import shutil
-
-import pytest
-
 from support import run
 from torchada.porting import port
-
-pytestmark = pytest.mark.skipif(not shutil.which("c++"), reason="needs a C++ compiler")
 
 
 def test_each_card_takes_the_branch_of_its_nvidia_peer():

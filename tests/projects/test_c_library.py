@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 import venv
 
 import pytest
@@ -20,7 +19,6 @@ def prefix(tmp_path_factory):
     return prefix
 
 
-@pytest.mark.skipif(not shutil.which("pkg-config"), reason="pkg-config is not installed")
 def test_the_example_links_through_pkg_config(prefix, tmp_path):
     (description,) = prefix.rglob("torchada.pc")
     env = {"PKG_CONFIG_PATH": description.parent, "LD_LIBRARY_PATH": description.parent.parent}

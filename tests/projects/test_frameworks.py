@@ -5,14 +5,14 @@ import zipfile
 
 import pytest
 
-from support import TORCHADA, run, write
+from support import FETCHED, TORCHADA, run, write
 
 JOBS = """
     import json, sys, traceback
     import torch
     from torch import nn
 
-    MODEL = "distilbert/distilgpt2"
+    MODEL = sys.argv[1]
 
     def watch(model):
         seen = set()
@@ -109,7 +109,7 @@ JOBS = """
 def result_of(tmp_path_factory):
     folder = tmp_path_factory.mktemp("frameworks")
     script = write(folder / "jobs.py", JOBS)
-    run(TORCHADA, "run", "--sim", script, cwd=folder)
+    run(TORCHADA, "run", "--sim", script, FETCHED / "distilgpt2", cwd=folder)
     results = json.loads((folder / "results.json").read_text())
 
     def result(job):

@@ -1,6 +1,7 @@
 """These tests run as CUDA code does after `import torchada`, on the simulated card."""
 
 import contextlib
+import os
 
 import pytest
 
@@ -11,7 +12,9 @@ load_simulator()
 
 @pytest.fixture(autouse=True)
 def extensions_folder(monkeypatch):
-    monkeypatch.setenv("TORCH_EXTENSIONS_DIR", str(ROOT / "build/cache/extensions"))
+    """Each release has its own, or the runs for two would rebuild one another's."""
+    folder = ROOT / "build/cache/extensions" / os.environ.get("TESTED_RELEASE", "")
+    monkeypatch.setenv("TORCH_EXTENSIONS_DIR", str(folder))
 
 
 @pytest.fixture

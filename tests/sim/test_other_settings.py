@@ -1,6 +1,7 @@
 """A process has one release and one strictness, so the others get test runs of their own."""
 
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -28,7 +29,7 @@ def run_tests(names, *options, **env):
 @pytest.mark.parametrize(
     ("release", "more"),
     [
-        pytest.param("2.7.1", OLDEST, marks=pytest.mark.slow),
+        ("2.7.1", OLDEST),
         ("2.11.0.post1", []),
         *(pytest.param(each, [], marks=pytest.mark.slow) for each in ("2.9.1", "2.11.0.post2")),
     ],
@@ -48,6 +49,7 @@ def test_the_strict_checks_report_faults_and_pass_the_adapters_own_work():
 
 
 @pytest.mark.slow
-def test_the_oldest_triton(tmp_path):
-    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path, "triton==3.6.0")
-    run_tests(["sim/test_triton.py", "moe/test_weight_only.py"], PYTHONPATH=tmp_path)
+def test_the_oldest_triton():
+    folder = Path(sys.prefix, "oldest-triton")
+    assert folder.is_dir(), "run `make test-slow`"
+    run_tests(["sim/test_triton.py", "moe/test_weight_only.py"], PYTHONPATH=folder)
