@@ -64,8 +64,11 @@ static int show_findings(const ada_unit *unit, bool fatal) {
 /* If it is PyTorch's, a test for the card would be false, and the work would go to the CPU. */
 static int refuse_unsure_device(const ada_unit *unit) {
     const unsigned both = ADA_USES_TORCH_SCOPE | ADA_USES_OWN_NAMES;
+    if ((unit->uses & both) != both) {
+        return 0;
+    }
     const ada_unit_file *file;
-    for (size_t i = 0; (unit->uses & both) == both && (file = ada_unit_at(unit, i)); i++) {
+    for (size_t i = 0; (file = ada_unit_at(unit, i)); i++) {
         if (file->ported->uses & ADA_USES_BARE_DEVICE) {
             return ada_error(ADA_EXIT_FAILED, "ambiguous-name",
                              "'kCUDA' in '%s' may be PyTorch's or the project's. Add the rule "
