@@ -78,9 +78,9 @@ on_card(torch.zeros(1, device="cuda"))
 save("f16.gguf")
 quantise("f16.gguf", "q8.gguf", llama_cpp.LLAMA_FTYPE_MOSTLY_Q8_0)
 quantise("f16.gguf", "q4.gguf", llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_K_M)
-# From capability 7.5, each of these two kernels is made of mma and ldmatrix. ggml rounds a quantised
-# product's inputs in one way for the CPU, and in another for CUDA. With Q4_K that moves a score by
-# up to 0.33 in plain doubles too, which is more than lies between this model's best tokens.
+# From capability 7.5, each of these two kernels is made of mma and ldmatrix. ggml rounds the inputs
+# of a quantised product in one way for the CPU, and in another for CUDA. With Q4_K that alone moves
+# a score by up to 0.33, which is more than lies between this model's best tokens.
 for path, kernel, tolerance, same_tokens in (
     ("f16.gguf", "mul_mat_f", 0.02, True),
     ("q8.gguf", "mul_mat_q", 0.1, True),
