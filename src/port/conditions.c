@@ -67,7 +67,8 @@ static value macro_value(parser *self, ada_token word) {
     if (name && name->kind == ADA_NAME_VERSION) {
         return (value){true, ada_numbers_version(self->conditions->numbers, name)};
     }
-    return (value){is_never_defined(word), 0};
+    const bool is_own = !name && !ada_text_starts(word.text, word.length, "__");
+    return (value){is_never_defined(word) || (is_own && self->conditions->no_own_macros), 0};
 }
 
 static value is_defined(parser *self, ada_token word) {

@@ -14,6 +14,7 @@ typedef struct {
     uint8_t closed; /* the builds that skip the present branch, a bit for each */
     uint8_t entering;
     bool device_source; /* only the device compiler ever reads this file */
+    bool no_own_macros; /* a project's macros count as undefined, and not as unknown */
 } ada_conditions;
 
 /* Call these at the start and at the end of every directive; `rest` is after its name. Between the

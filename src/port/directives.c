@@ -185,6 +185,9 @@ void ada_directives_begin(ada_pass *self) {
     }
     self->definition = self->lexer;
     ada_conditions_begin(&self->conditions, name, self->lexer);
+    if (self->mode->ptx.stage == ADA_PTX_CHECKING) {
+        ada_conditions_begin(&self->unasked, name, self->lexer);
+    }
     ada_pass_remember(self, name);
     self->in_define = ada_token_in(name, "define");
     self->in_condition = ada_token_in(name, "if ifdef ifndef elif elifdef elifndef");
@@ -200,6 +203,7 @@ void ada_directives_begin(ada_pass *self) {
 
 void ada_directives_end(ada_pass *self) {
     ada_conditions_end(&self->conditions);
+    ada_conditions_end(&self->unasked);
     self->recent = &self->code;
     self->loading = self->loading && !self->in_define;
     self->in_define = self->in_condition = false;

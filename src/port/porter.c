@@ -101,6 +101,8 @@ static bool run(ada_pass pass, size_t length, const ada_port_options *options) {
                                         ada_ptx_is_header(pass.options.path));
     pass.conditions.numbers = &pass.mode->numbers;
     pass.conditions.device_source = pass.options.path && ada_suffix_in(pass.options.path, "cu cuh");
+    pass.unasked = pass.conditions;
+    pass.unasked.no_own_macros = true;
     if (ada_is_text(pass.source, length)) {
         ada_pass_run(&pass);
         ada_ptx_add_includes(pass.mode, result);
@@ -112,6 +114,7 @@ static bool run(ada_pass pass, size_t length, const ada_port_options *options) {
                   result->findings.list.failed || ada_pastes_failed(&result->pastes);
     ada_buffer *const buffers[] = {&pass.scratch,
                                    &pass.conditions.outer,
+                                   &pass.unasked.outer,
                                    &pass.edits,
                                    &pass.pasted,
                                    &pass.kept,

@@ -17,8 +17,10 @@ static void report(ada_pass *pass, ada_level level, ada_finding_kind kind, ada_p
     }
 }
 
+/* Projects keep a newer card's PTX behind a macro that they define only for that card. */
 static void trap(ada_pass *pass, const ada_asm *found, ada_ptx_remark fault) {
-    report(pass, ADA_ERROR, ADA_FIND_PTX, fault);
+    const bool is_optional = ada_conditions_closed(&pass->unasked);
+    report(pass, is_optional ? ADA_WARNING : ADA_ERROR, ADA_FIND_PTX, fault);
     ada_pass_replace_until(pass, found->end, "__trap()");
 }
 

@@ -133,6 +133,7 @@ typedef struct {
     ada_history *recent;
     ada_history code, directive; /* neither is the other's context */
     ada_conditions conditions;
+    ada_conditions unasked; /* for check: a build in which the project turns nothing on */
     ada_buffer scratch;
     ada_buffer edits; /* those that wait for their place, the nearest last */
     ada_words pool;

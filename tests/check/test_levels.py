@@ -38,6 +38,25 @@ def test_an_import_counts_by_whether_it_must_run(found, text, level):
     assert [each.split()[1] for each in findings] == [level]
 
 
+@pytest.mark.parametrize(
+    ("opening", "level"),
+    [
+        ("#ifdef HOPPER", "warning"),
+        ("#if defined(HOPPER) && __CUDA_ARCH__ >= 800", "warning"),
+        ("#ifndef HOPPER\n#else", "warning"),
+        ("#ifndef K_CUH\n#define K_CUH", "error"),
+        ("#ifdef HOPPER\n#else", "error"),
+        ("#if defined(HOPPER) || __CUDA_ARCH__ >= 800", "error"),
+        ("#ifdef __cplusplus", "error"),
+        ("#ifdef USE_ROCM", "note"),
+    ],
+)
+def test_ptx_counts_by_whether_the_project_must_turn_it_on(found, opening, level):
+    trap = '__device__ void f() { asm("wgmma.fence.sync.aligned;"); }'
+    findings = found({"k.cu": f"{opening}\n{trap}\n#endif\n{trap}\n"})
+    assert [each.split()[1:] for each in findings] == [[level, "ptx"], ["error", "ptx"]]
+
+
 def test_a_file_counts_by_its_part_in_the_project(found):
     names = ["examples/a", "pkg/a/b", "pkg/core", "pkg/extra", "pkg/used", "test_a", "tests/a"]
     project = {f"{name}.py": "import cupy\n" for name in names} | {
