@@ -27,7 +27,7 @@ static const struct {
      "flac npy npz pt pth pkl bin safetensors onnx parquet gz zip tar whl pyc pyi lock log patch "
      "diff "
      "mu muh hip",
-     ""},
+     ".clang-format .clang-tidy .clangd"},
     {ADA_KIND_SHELL, "sh bash zsh slurm sbatch mk dockerfile",
      "Dockerfile* Containerfile* Makefile GNUmakefile"},
 };

@@ -6,10 +6,3 @@
 #define __torchada_launch_4(blocks, threads, bytes, stream) \
     blocks, threads, bytes,                                 \
         [](musaStream_t __t_s) { return __t_s ? __t_s : musaStreamPerThread; }(stream)
-
-/* Before mp_31 a product takes 128 threads, so a kernel that gives it 32 must not compile. */
-#if defined(__MUSA_ARCH__) && __MUSA_ARCH__ < 310
-#define __torchada_mma_sync mma_sync_needs_the_32_lane_fragments_of_mp_31
-#else
-#define __torchada_mma_sync mma_sync
-#endif

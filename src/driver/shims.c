@@ -21,6 +21,7 @@
 HEADERS(EMBED)
 EMBED(cub)
 EMBED(segmented_sort)
+EMBED(wmma)
 ADA_EMBED(ada_shim_text, "driver/shim.h.in")
 
 /* Those of the SDK's headers that a source may have as its only one. */
@@ -200,6 +201,10 @@ void ada_shims_compose(ada_unit *unit, const ada_words *macros) {
     add_shims(unit);
     if (unit->uses & ADA_USES_SEGMENTED_SORT) {
         add_segmented_sort(unit);
+    }
+    if ((unit->uses & ADA_USES_WMMA) && unit->is_for_wide_warp) {
+        ada_words_add(&unit->headers, "mma.h");
+        ada_words_add(&unit->headers, ada_cuda_wmma_text);
     }
     if (unit->uses & ADA_USES_BLAS) {
         add_blas(unit, macros);

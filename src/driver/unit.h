@@ -19,14 +19,15 @@ typedef struct {
     ada_result *ported;
 } ada_unit_file;
 
-/* Set the first six, and zero the rest. */
+/* Set the first seven, and zero the rest. */
 typedef struct {
     const ada_porter *porter;
     const ada_excludes *excludes;
     const ada_search *search;
     const char *charset; /* of the sources, if they are to be turned into UTF-8 */
     ada_port_mode mode;
-    bool device; /* mcc compiles it */
+    bool device;           /* mcc compiles it */
+    bool is_for_wide_warp; /* a target's warp has 128 lanes */
 
     ada_buffer files; /* those from `done` on wait their turn */
     size_t done;

@@ -53,6 +53,7 @@ void ada_hazards_runtime_source(ada_pass *self, ada_token word) {
 }
 
 void ada_hazards_wmma(ada_pass *self, ada_token word) {
+    self->result->uses |= ada_conversions_for_cuda(self) ? ADA_USES_WMMA : 0;
     if (!self->told_wmma && (ada_pass_back(self, 1).punct == ADA_SCOPE ||
                              ada_lexer_peek(self->lexer).punct == ADA_SCOPE)) {
         self->told_wmma = !ada_conditions_closed(&self->conditions);

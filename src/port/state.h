@@ -80,6 +80,7 @@ typedef struct {
 #define ADA_USES_PTX_HEADERS 16384U   /* it includes them itself, as the output of a port does */
 
 /* Each stands for a header of include/torchada/cuda. */
+#define ADA_USES_WMMA (1U << 16U)
 #define ADA_USES_SEGMENTED_SORT (1U << 18U)
 #define ADA_USES_RTC (1U << 22U)
 #define ADA_USES_TORCH_BACKEND (1U << 23U)
@@ -91,7 +92,7 @@ typedef struct {
 #define ADA_USES_LOOKUP (1U << 29U)
 #define ADA_USES_TORCH_CARDS (1U << 30U)
 #define ADA_USES_TENSOR_MAPS (1U << 31U)
-#define ADA_USES_CONVERSIONS (1023U << 22U | ADA_USES_SEGMENTED_SORT)
+#define ADA_USES_CONVERSIONS (1023U << 22U | ADA_USES_SEGMENTED_SORT | ADA_USES_WMMA)
 
 /* What one file shows about names such as kCUDA helps with the others of its unit. */
 #define ADA_USES_BARE_DEVICE (1U << 17U) /* a kCUDA with no qualifier has stayed */

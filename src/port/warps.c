@@ -144,17 +144,3 @@ void ada_warps_port_size(ada_pass *self, ada_token word) {
     }
     ada_pass_replace(self, token, self->warps.has_own && !is_global ? EITHER : "32");
 }
-
-/* See driver/prelude.inc. */
-void ada_warps_port_product(ada_pass *self, ada_token word) {
-    (void)word;
-    const size_t before = (size_t)(ada_pass_back(self, 0).text - self->source);
-    const bool is_wmmas = ada_scopes_qualifiers(self)
-                              ? ada_token_in(ada_pass_back(self, 2), "wmma")
-                              : !is_member(ada_pass_back(self, 1)) &&
-                                    memmem(self->source, before, "wmma;", strlen("wmma;"));
-    if (is_wmmas && self->mode->has_prelude && self->mode->numbers.posed_release) {
-        ada_pass_replace(self, ada_pass_back(self, 0), "__torchada_mma_sync");
-        self->result->uses |= ADA_USES_PRELUDE;
-    }
-}

@@ -9,6 +9,4 @@ void ada_warps_port_size(ada_pass *self, ada_token word);
 /* For the other ways in which host code asks. A build converts their answers. */
 void ada_warps_check_question(ada_pass *self, ada_token word);
 
-void ada_warps_port_product(ada_pass *self, ada_token word);
-
 #endif

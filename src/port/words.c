@@ -55,7 +55,6 @@ static const trigger triggers[] = {
     INSTEAD("cutlass", port_cutlass_namespace),
     INSTEAD("cute", port_cutlass_namespace),
     INSTEAD("warpSize", ada_warps_port_size),
-    INSTEAD("mma_sync", ada_warps_port_product),
     INSTEAD("warp_size", ada_calls_pose_torch),
     INSTEAD("wmma", ada_hazards_wmma),
     INSTEAD("at", ada_scopes_note_namespace),

@@ -146,6 +146,7 @@ CASES = {
         ["1:1 error nvidia-package"],
     ),
     "another language": ("k.jl", "# a\nusing CUDA\n", ["2 warning not-read"]),
+    "a formatter's settings": (".clang-format", "AttributeMacros: [__device__]\n", []),
     "PTX": ("k.ptx", ".version 8.0\n", ["1 warning nvidia-wheel"]),
 }
 SAVED = {

@@ -12,7 +12,8 @@ S4000 = {"TORCHADA_SIM_CARD": "S4000"}
 
 
 @pytest.mark.parametrize(
-    "name, libraries", [("card", ["-lcuda"]), ("blas", ["-lcublas", "-lcublasLt"]), ("lookup", [])]
+    "name, libraries",
+    [("card", ["-lcuda"]), ("blas", ["-lcublas", "-lcublasLt"]), ("lookup", []), ("wmma", [])],
 )
 def test_a_program_holds(launch, tmp_path, name, libraries):
     built = launch("nvcc", "--extended-lambda", PROGRAMS / f"{name}.cu", *libraries, env=S4000)
@@ -193,7 +194,13 @@ def test_code_for_musa_has_the_same_warp_and_keeps_its_own_layer(nvcc, files, tm
     assert refused.returncode == 1 and "[enum-number]" in refused.stderr
 
 
-def test_wmma_does_not_compile_for_a_card_whose_fragments_span_128_lanes(nvcc, files):
-    files({"k.cu": "wmma::mma_sync(d, a, b, c);\n"})
-    assert "wmma::mma_sync(d" in nvcc("-E", "k.cu", env={"MTGPU_TARGET": "mp_31"}).stdout
-    assert "wmma::mma_sync_needs_" in nvcc("-E", "k.cu", env={"MTGPU_TARGET": "mp_22"}).stdout
+def test_only_code_for_cuda_gets_products_by_32_lanes(nvcc, files):
+    source = """
+        #include <mma.h>
+        using namespace mtmusa;
+        __global__ void k() { wmma::fragment<wmma::accumulator, 16, 16, 16, float> sums; }
+    """
+    files({"k.cu": source, "k.mu": source})
+    nvcc("-c", "k.cu", env=S4000)
+    for name, env in (("k.mu", {}), ("k.cu", {"TORCHADA_MUSA_NUMBERS": "1"})):
+        assert "span 128 lanes" in nvcc("-c", name, env=S4000 | env, check=False).stderr

@@ -33,6 +33,15 @@
 
 #include <torchada/cuda/segmented_sort.h>
 
+// As for an S4000, and beside the SDK's own.
+#pragma push_macro("__MUSA_ARCH__")
+#undef __MUSA_ARCH__
+#define __MUSA_ARCH__ 220
+#define wmma portable_wmma
+#include <torchada/cuda/wmma.h>
+#undef wmma
+#pragma pop_macro("__MUSA_ARCH__")
+
 #define TORCHADA_NATIVE_COPY 1
 #define TORCHADA_NATIVE_MMA 1
 #include <torchada/ptx/ptx.cuh>
