@@ -87,9 +87,11 @@ static int refuse_wrong_code(const ada_unit *unit) {
 static void note_findings(const ada_unit *unit) {
     const ada_unit_file *file;
     for (size_t i = 0; (file = ada_unit_at(unit, i)); i++) {
+        /* Sources in many folders reach one header, which is listed once. */
+        const char *path = strstr(file->path, "/../") ? file->real : file->path;
         ADA_EACH_FINDING(finding, &file->ported->findings, 0) {
             if (file->first) {
-                ada_journal_note_finding(file->path, finding);
+                ada_journal_note_finding(path, finding);
             }
         }
     }

@@ -27,6 +27,13 @@ def test_a_trap_is_listed_once_at_the_end(launch, fake_mcc, files, command):
     assert finding.startswith("  k.cu:2:12: 'wgmma") and finding.endswith("[ptx]")
 
 
+def test_a_header_is_listed_once_by_whatever_way_it_is_reached(launch, fake_mcc, files, tmp_path):
+    files({"t.cuh": TRAP, "a.cu": '#include "t.cuh"', "more/b.cu": '#include "../t.cuh"'})
+    sources = tmp_path / "a.cu", tmp_path / "more/b.cu"
+    result = launch("sh", "-c", 'nvcc -w -c "$@"', "sh", *sources, env=fake_mcc)
+    assert result.stderr.count("t.cuh") == 1
+
+
 def test_a_long_list_is_cut_and_the_status_stays(launch, fake_mcc, files):
     files({"k.cu": TRAP * 8})
     result = launch("sh", "-c", f"{QUIETLY}; exit 7", env=fake_mcc, check=False)
