@@ -49,7 +49,8 @@ ada_level ada_project_ceiling(const char *path) {
         }
         if (ada_span_like(folder,
                           "example examples samples demo demos doc docs tutorial tutorials bench "
-                          "benchmark benchmarks tools scripts third_party third-party 3rdparty")) {
+                          "benchmark benchmarks tools scripts third_party third-party 3rdparty "
+                          "cutlass")) {
             ceiling = ADA_WARNING;
         }
     }

@@ -79,6 +79,11 @@ def test_a_file_counts_by_its_part_in_the_project(found):
     assert "pkg/jit.cu:1 error no-counterpart" in found({"setup.py": ""})
 
 
+def test_a_copy_of_cutlass_has_code_for_every_card(found):
+    project = {"setup.py": "", "csrc/cutlass/tma.hpp": "CUtensorMap m;"}
+    assert found(project) == ["csrc/cutlass/tma.hpp:1 warning no-counterpart"]
+
+
 def test_a_package_may_be_the_folder_that_is_checked(cli, files):
     files({"pkg/__init__.py": "import pkg.a", "pkg/a.py": "import cupy", "pkg/cupy.py": ""})
     assert b"pkg/a.py:1:8: error" in cli("check", "pkg", status=1).stdout
