@@ -41,6 +41,12 @@ def seconds(*command: str | Path) -> float:
     return time.perf_counter() - start
 
 
+def seconds_to_port(*arguments: str | Path) -> float:
+    start = time.perf_counter()
+    packages.port(*arguments)
+    return time.perf_counter() - start
+
+
 def take_turns(contenders: dict[str, Callable[[Path], float]], scratch: Path) -> dict[str, float]:
     """Each contender's median time to make a new tree. The order changes with each round."""
     times: dict[str, list[float]] = {name: [] for name in contenders}
@@ -56,8 +62,8 @@ def time_tree(tree: Path, scratch: Path) -> dict[str, float]:
     return take_turns(
         {
             "cp": lambda out: seconds("cp", "-r", tree, out),
-            "port": lambda out: seconds(TORCHADA, "port", tree, "-o", out),
-            "one": lambda out: seconds(TORCHADA, "port", "-j1", tree, "-o", out),
+            "port": lambda out: seconds_to_port(tree, "-o", out),
+            "one": lambda out: seconds_to_port("-j1", tree, "-o", out),
         },
         scratch,
     )

@@ -177,14 +177,13 @@ def main() -> None:
         project = Project(oracle, tree)
         with tempfile.TemporaryDirectory() as scratch:
             out = Path(scratch, "out")
-            subprocess.run([TORCHADA, "port", "--quiet", tree, "-o", out], check=True)
+            packages.port("--quiet", tree, "-o", out)
             faults = [
                 f"{path}: {fault}"
                 for path in project.files
                 for fault in project.judge(path, out / path.relative_to(tree))
             ]
-            again = [TORCHADA, "port", "--quiet", "--diff", str(out)]
-            if subprocess.run(again, check=True, capture_output=True).stdout:
+            if packages.port("--quiet", "--diff", out):
                 faults.append(f"{tree}: porting it again changes it")
         figures = ", ".join(f"{count} {name}" for name, count in project.counts.items())
         print(f"{tree.name}: {figures}; {len(faults)} faults", *faults, sep="\n  ")

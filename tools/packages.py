@@ -98,3 +98,12 @@ def projects() -> Path:
     for pin in PROJECTS:
         sources(pin, BUILD / "projects")
     return BUILD / "projects"
+
+
+def port(*arguments: str | Path) -> bytes:
+    """What `torchada port` prints. It writes all of a project whose numbers it refuses, too."""
+    command = [Path(sys.executable).parent / "torchada", "port", *arguments]
+    done = subprocess.run(command, capture_output=True, check=False)
+    if done.returncode and not done.stderr.endswith(b"[wrong-numbers]\n"):
+        sys.exit(done.stderr.decode(errors="replace"))
+    return done.stdout
