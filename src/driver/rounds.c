@@ -73,10 +73,11 @@ int ada_rounds_start(ada_compilation *self) {
                             .mode = build->mode,
                             .device = self->device};
     self->unit.mode.ptx.stage = self->device ? ADA_PTX_BUILDING : ADA_PTX_FOR_HOST;
-    ADA_EACH_WORD(target, &self->targets) {
-        self->unit.is_for_wide_warp |= self->device && strcmp(*target, "mp_31") < 0;
-    }
     if (self->device) {
+        ADA_EACH_WORD(target, &self->targets) {
+            self->unit.is_for_wide_warp =
+                self->unit.is_for_wide_warp || strcmp(*target, "mp_31") < 0;
+        }
         ada_profile_fit(&self->unit.mode.numbers, &build->request, &self->targets);
     }
     ada_unit_add(&self->unit, self->source);

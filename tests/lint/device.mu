@@ -38,7 +38,9 @@
 #undef __MUSA_ARCH__
 #define __MUSA_ARCH__ 220
 #define wmma portable_wmma
+#define col_major portable_col_major
 #include <torchada/cuda/wmma.h>
+#undef col_major
 #undef wmma
 #pragma pop_macro("__MUSA_ARCH__")
 

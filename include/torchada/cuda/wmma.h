@@ -121,7 +121,7 @@ template <class T> TORCHADA_WMMA auto factor(T value) -> decltype(widened(value)
 }
 
 template <class Real> TORCHADA_WMMA Real finite(Real value, Real most) {
-    return value > most ? most : value < -most ? -most : value == value ? value : 0;
+    return value > most ? most : value < -most ? -most : __builtin_isnan(value) ? 0 : value;
 }
 TORCHADA_WMMA void add(__half &sum, float a, float b, bool saturates) {
     sum = __float2half_rn(saturates ? finite(a + b, 65504.0F) : a + b);
