@@ -1,6 +1,7 @@
 #include "port/autos.h"
 
 #include "port/edit.h"
+#include "port/specifiers.h"
 
 enum { NAME_LIMIT = 16, SCOPE_BYTES = 16 * 1024 };
 
@@ -112,6 +113,33 @@ static void port_copy(ada_pass *self, ada_lexer ahead) {
     }
 }
 
+static bool is_inside_function(ada_pass *self, const char *at) {
+    const ada_definition *each;
+    for (size_t i = 0; (each = ada_outline_at(ada_pass_outline(self), i)); i++) {
+        if (each->has_body && !each->is_class && each->body.at <= at && at < each->body.end) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* clang copies a constexpr variable that other objects can see to the device, and there a reference
+ * to a host function does not link. */
+static void port_reference(ada_pass *self) {
+    const char *at = ada_pass_back(self, 0).text;
+    bool is_constexpr = false;
+    for (size_t i = 1; ada_is_specifier(ada_pass_back(self, i)); i++) {
+        if (!ada_token_in(ada_pass_back(self, i), "const constexpr")) {
+            return;
+        }
+        is_constexpr = is_constexpr || ada_token_in(ada_pass_back(self, i), "constexpr");
+    }
+    if (is_constexpr && self->conditions.device_source && !self->in_define &&
+        !is_inside_function(self, at)) {
+        ada_pass_replace(self, ada_pass_back(self, 0), "static auto");
+    }
+}
+
 void ada_autos_port(ada_pass *self, ada_token word) {
     (void)word;
     ada_lexer ahead = ada_lexer_limited(self->lexer, SCOPE_BYTES);
@@ -125,5 +153,8 @@ void ada_autos_port(ada_pass *self, ada_token word) {
     }
     if (next.punct == '[') {
         port_binding(self, ahead);
+    } else if (next.kind == ADA_TOKEN_WORD && ada_lexer_peek(self->lexer).punct == '&' &&
+               ada_lexer_peek(ahead).punct == '=') {
+        port_reference(self);
     }
 }

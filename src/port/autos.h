@@ -1,5 +1,5 @@
 /* The uses of `auto` that nvcc takes and clang 14 refuses: a structured binding that a lambda
- * captures, and a copy of a built-in variable such as threadIdx. */
+ * captures, a copy of a built-in variable such as threadIdx, and another name for a function. */
 #ifndef ADA_PORT_AUTOS_H
 #define ADA_PORT_AUTOS_H
 

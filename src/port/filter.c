@@ -82,7 +82,8 @@ static const char *skip_blanks(const char *at, const char *end) {
     return at;
 }
 
-/* Two words are very common, and matter only before a square bracket or a built-in variable. */
+/* Two words are very common, and matter only before a square bracket, a built-in variable or, as a
+ * reference, a name that may be a function's. */
 static bool is_plain_use(const char *word, size_t length, const char *end) {
     const bool is_auto = length == strlen("auto") && memcmp(word, "auto", length) == 0;
     if (!is_auto && !ada_text_starts(word, length, "__restrict")) {
@@ -95,6 +96,13 @@ static bool is_plain_use(const char *word, size_t length, const char *end) {
     if (at < end && *at == '=') {
         const char *value = skip_blanks(at + 1, end);
         const size_t left = (size_t)(end - value);
+        const char *after = memchr(word, '&', (size_t)(at - word)) ? value : end;
+        while (after < end && (ada_is_word_byte(*after) || strchr(":<>, \r\n", *after))) {
+            after++;
+        }
+        if (after < end && *after == ';') {
+            return false;
+        }
         return !ada_text_starts(value, left, "threadIdx") &&
                !ada_text_starts(value, left, "block") && !ada_text_starts(value, left, "gridDim");
     }

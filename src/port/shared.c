@@ -13,8 +13,9 @@ enum { DECLARATION_BYTES = 2048, TYPE_BYTES = 4096 };
 typedef struct {
     ada_pass *pass;
     bool is_extern, is_static;
-    ada_token type; /* its last name, before any template arguments */
-    bool is_plain;  /* the type is known to have no constructor */
+    const char *lead_end; /* `static` goes here, as clang takes no alignas after it */
+    ada_token type;       /* its last name, before any template arguments */
+    bool is_plain;        /* the type is known to have no constructor */
     ada_buffer references;
 } declaration;
 
@@ -68,7 +69,7 @@ static void add_reference(declaration *self, ada_token name, const char *target)
 
 static void make_static(declaration *self) {
     if (!self->is_static && !self->is_extern) {
-        ada_pass_insert(self->pass, self->pass->lexer.at, " static");
+        ada_pass_insert(self->pass, self->lead_end, " static");
         self->is_static = true;
     }
 }
@@ -155,6 +156,7 @@ static ada_token read_declarators(declaration *self, ada_lexer ahead) {
             self->type = is_attribute(token) ? self->type : token;
             ada_lexer_next(&ahead);
             ada_lexer_close(&ahead);
+            self->lead_end = self->type.length ? self->lead_end : ahead.at;
         } else if (token.kind == ADA_TOKEN_WORD && self->type.length && next == '[') {
             ada_lexer_next(&ahead);
             port_array(self, &ahead, is_pointer);
@@ -198,7 +200,7 @@ void ada_shared_port(ada_pass *self, ada_token word) {
     if (ada_pass_is_being_defined(self) || !ends_in_semicolon(ahead)) {
         return;
     }
-    declaration found = {.pass = self};
+    declaration found = {.pass = self, .lead_end = ahead.at};
     ada_token before;
     /* The specifiers may have an attribute or the type among them. */
     for (size_t i = 1; (before = ada_pass_back(self, i)).length && before.punct != ';' &&

@@ -76,6 +76,8 @@ static void shared_memory_runs_no_constructor(void **state) {
          "struct S { int a = 0; }; __shared__ static S s_as_array[1]" UNINITIALISED
          "; static constexpr auto &s = s_as_array[0];",
          NULL},
+        {"__shared__ alignas(8) T t[2];", " alignas(8) static __shared__ T t[2]" UNINITIALISED ";",
+         NULL},
         {"extern __shared__ int s[4];", "extern __shared__ int s[];", NULL},
         {"__device__ __shared__ int s[4];", " __shared__ int s[4];", NULL},
         {"struct S { int a; }; __shared__ S s; __shared__ T *p[2]; __shared__ float4 v[2];", NULL,

@@ -36,7 +36,8 @@ void launches() {
 __global__ void share(int *found) {
     __shared__ char odd;
     __shared__ alignas(64) char aligned[3];
-    __shared__ Counted single, several[2];
+    __shared__ Counted single;
+    __shared__ alignas(32) Counted several[2];
     __shared__ std::pair<int, int> pair;
     __device__ __shared__ int doubly[1];
     __shared__ union { int whole; unsigned char bytes[4]; };
@@ -73,6 +74,11 @@ template <class T> __host__ __device__ constexpr auto size_of_part(int) -> declt
 static_assert(size_of_part<int>(0) == 0, "only the overload with an ellipsis fits");
 
 __device__ [[nodiscard]] int attributed() { return 4; }
+
+inline int on_host() { return 5; }
+constexpr auto &renamed = on_host;
+constexpr bool has_address() { constexpr auto &local = on_host; return &local == &renamed; }
+static_assert(has_address(), "both are names of one function");
 
 __device__ int narrowed(double wide) {
     const int items[] = {wide};
@@ -119,6 +125,7 @@ void functions() {
     float2 *pair = reinterpret_cast<float2 *>(sums.get());
     EXPECT(1, 2, return atomicAdd(pair, make_float2(10, 20)).y);
     CHECK(sums.read() == std::vector<float>{11, 22});
+    CHECK(renamed() == 5);
     CHECK(min(1, 2U) == 1 && rsqrtf(4) == 0.5F && JOINED[2] == 'b');
 }
 
