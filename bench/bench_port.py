@@ -35,15 +35,13 @@ print(time.perf_counter() - start)
 """
 
 
-def seconds(*command: str | Path) -> float:
-    start = time.perf_counter()
+def run(*command: str | Path) -> None:
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    return time.perf_counter() - start
 
 
-def seconds_to_port(*arguments: str | Path) -> float:
+def seconds(call: Callable[..., object], *arguments: str | Path) -> float:
     start = time.perf_counter()
-    packages.port(*arguments)
+    call(*arguments)
     return time.perf_counter() - start
 
 
@@ -61,9 +59,9 @@ def take_turns(contenders: dict[str, Callable[[Path], float]], scratch: Path) ->
 def time_tree(tree: Path, scratch: Path) -> dict[str, float]:
     return take_turns(
         {
-            "cp": lambda out: seconds("cp", "-r", tree, out),
-            "port": lambda out: seconds_to_port(tree, "-o", out),
-            "one": lambda out: seconds_to_port("-j1", tree, "-o", out),
+            "cp": lambda out: seconds(run, "cp", "-r", tree, out),
+            "port": lambda out: seconds(packages.port, tree, "-o", out),
+            "one": lambda out: seconds(packages.port, "-j1", tree, "-o", out),
         },
         scratch,
     )
@@ -103,7 +101,9 @@ def main() -> None:
             )
             print_row(tree.name, rows[-1])
     print_row("all", {name: sum(row[name] for row in rows) for name in rows[0]})
-    pairs = [(seconds(TORCHADA, "map", "cudaMalloc"), seconds("true")) for _ in range(STARTS)]
+    pairs = [
+        (seconds(run, TORCHADA, "map", "cudaMalloc"), seconds(run, "true")) for _ in range(STARTS)
+    ]
     mapping, nothing = (statistics.median(times) * 1e3 for times in zip(*pairs, strict=True))
     print(
         f"torchada map cudaMalloc: {mapping:.2f} ms (target: under {TARGET_MAP_MS}); "
