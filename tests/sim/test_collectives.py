@@ -173,3 +173,29 @@ def failures(tmp_path_factory):
 def test_a_job(failures, name):
     for of_rank in failures:
         assert of_rank[name] is None, of_rank[name]
+
+
+LATE_RECEIVER = """
+    import os, sys, time, torch, torch.distributed as dist
+    rank, folder = int(sys.argv[1]), sys.argv[2]
+    dist.init_process_group("mccl", f"file://{folder}/store", rank=rank, world_size=2)
+    x = torch.full((4,), rank + 1.0, device="musa")
+    if rank == 0:
+        dist.send(x, 1)
+        torch.musa.synchronize()
+        dist.destroy_process_group()
+        open(f"{folder}/ending", "w").close()
+    else:
+        while not os.path.exists(f"{folder}/ending"):
+            time.sleep(0.05)
+        time.sleep(1)
+        dist.recv(x, 0)
+        print(x.tolist())
+"""
+
+
+def test_what_was_sent_arrives_though_the_sender_is_done_first(tmp_path):
+    script, env = write(tmp_path / "job.py", LATE_RECEIVER), SIM | {"GLOO_SOCKET_IFNAME": "lo"}
+    with ThreadPoolExecutor(2) as pool:
+        _, receiver = pool.map(lambda n: run(sys.executable, script, n, tmp_path, env=env), (0, 1))
+    assert receiver.stdout == "[1.0, 1.0, 1.0, 1.0]\n"

@@ -1,6 +1,9 @@
 """The streams that MCCL works on, and what waiting for its work means."""
 
+import atexit
 import os
+import threading
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -20,6 +23,22 @@ _TYPES = {
 _FLOAT8 = {torch.float8_e5m2, torch.float8_e4m3fn}
 # Apart from any tag that a program gives CPU tensors in the same group.
 _TAG = 0x4D43434C
+# The receiver may never ask, if this process has failed. Then the process still has to end.
+_SECONDS_TO_DELIVER_AT_EXIT = 30
+_DELIVERY = "mccl::send"
+
+
+def _deliver(connections: Any, request: Any) -> None:
+    """Holds the connections open, even past the end of their group, until the receiver asks."""
+    request.wait()
+
+
+@atexit.register
+def _deliver_before_exit() -> None:
+    deadline = time.monotonic() + _SECONDS_TO_DELIVER_AT_EXIT
+    for thread in threading.enumerate():
+        if thread.name == _DELIVERY:
+            thread.join(max(0, deadline - time.monotonic()))
 
 
 def is_on(variable: str) -> bool:
@@ -109,7 +128,6 @@ class Transfers:
     def __init__(self, gloo: Any, urgent: bool) -> None:
         self._gloo, self._priority = gloo, -1 if urgent else 0
         self._streams: dict[int, Any] = {}
-        self._sending: list[Any] = []
 
     def _after_current(self, stream: Any, tensors: Sequence[Tensor]) -> Any:
         stream.wait_stream(torch.musa.current_stream(stream.device))
@@ -139,7 +157,8 @@ class Transfers:
         """Sends a copy, so that it need not wait for the receiver."""
 
         def post(view: Tensor) -> None:
-            self._sending.append(self._gloo.send([as_bytes(view)], peer, _TAG))
+            sending = self._gloo, self._gloo.send([as_bytes(view)], peer, _TAG)
+            threading.Thread(target=_deliver, args=sending, name=_DELIVERY, daemon=True).start()
 
         def submit(device: int) -> None:
             commands.submit("collective", "mccl::send", device, [Use(tensor)], post)
