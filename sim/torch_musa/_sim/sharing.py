@@ -8,8 +8,9 @@ import contextlib
 import functools
 import itertools
 import os
+import tempfile
 import weakref
-from ctypes import c_void_p
+from ctypes import c_char, c_void_p
 from typing import Any
 
 import torch
@@ -25,7 +26,9 @@ _keepers: dict[int, Tensor] = {}
 
 @functools.cache
 def _counters() -> int:
-    return os.memfd_create("counters of shared tensors")
+    """conda-forge builds some Pythons without os.memfd_create."""
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())
 
 
 def collect() -> None:
@@ -94,5 +97,8 @@ def receive(
     device = torch.device("musa", index)
     storage = torch._C._construct_storage_from_data_pointer(address + offset, device, size)
     storage._received = True
-    weakref.finalize(storage, _close, os.getpid(), address, counters, place)
+    # On torch 2.9 the Python object outlives the memory, while torch's cache has a weak reference.
+    token = (c_char * 1)()
+    torch.ops._musa_sim.hold_with(storage, torch.frombuffer(token, dtype=torch.uint8))
+    weakref.finalize(token, _close, os.getpid(), address, counters, place)
     return storage

@@ -117,6 +117,13 @@ at::Tensor keeper_of(const c10::Storage &storage) {
         c10::scalarTypeToTypeMeta(at::kByte));
 }
 
+// Keeps `held` for as long as `storage` has its memory, which it must not own.
+void hold_with(const c10::Storage &storage, const at::Tensor &held) {
+    const auto let_go = [](void *context) { delete static_cast<at::Tensor *>(context); };
+    storage.set_data_ptr_noswap(
+        {storage.mutable_data(), new at::Tensor(held), let_go, storage.device()});
+}
+
 // Returns once every device's autograd thread has finished with its earlier work.
 //
 // Such a thread drops its last references after backward() has returned. If one is to a Python
@@ -171,6 +178,7 @@ TORCH_LIBRARY(_musa_sim, library) {
     library.def("bind_nested",
                 sim::bind_layout<Key::NestedTensorCPU, Key::NestedTensorPrivateUse1>);
     library.def("keeper_of", sim::keeper_of);
+    library.def("hold_with", sim::hold_with);
     library.def("start", [] { at::globalContext().lazyInitDevice(sim::device_type); });
     library.def("device_of_pointer", [](int64_t address) {
         return sim::Hooks().getDeviceFromPtr(reinterpret_cast<void *>(address));
