@@ -84,6 +84,7 @@ def attention(changes: Changes) -> None:
         ("is_flash_attention_available", torch_musa.is_available),
         ("can_use_flash_attention", _would_choose(kinds.FLASH_ATTENTION)),
         ("can_use_efficient_attention", _would_choose(kinds.EFFICIENT_ATTENTION)),
+        ("can_use_cudnn_attention", _would_choose(kinds.CUDNN_ATTENTION)),
     ):
         changes.set(module, name, for_programs(answer, getattr(module, name)))
 
