@@ -85,3 +85,16 @@ def test_a_pool_draws_on_a_pluggable_allocator(tmp_path):
     with torch.cuda.use_mem_pool(pool):
         inside = address()
     assert inside == ctypes.c_void_p.in_dll(ctypes.CDLL(library), "last").value != address()
+
+
+def test_compiled_code_allocates_in_the_pool_that_it_names():
+    pool, x = torch.cuda.MemPool(), torch.ones(SIZE, device="cuda")
+
+    def step(x):
+        with torch.cuda.use_mem_pool(pool):
+            return x + 1
+
+    with torch.cuda.use_mem_pool(pool):
+        inside = address()
+    result = torch.compile(step, backend="eager")(x)
+    assert result.data_ptr() == inside != address() and result[0] == 2

@@ -52,6 +52,10 @@ def _list_the_same_classes(changes: Changes) -> None:
         changes.set(device, "_exchange_fn", staticmethod(torch.cuda._exchange_device))
         changes.set(device, "_maybe_exchange_fn", staticmethod(torch.cuda._maybe_exchange_device))
         changes.set(device, "_get_device_index_fn", staticmethod(torch.cuda._get_device_index))
+    managers = torch._dynamo.variables.torch.supported_ctx_manager_classes
+    if any(getattr(each, "__name__", None) == "use_mem_pool" for each in managers):
+        for each in (torch.cuda.use_mem_pool, torch.cuda.use_mem_pool.__wrapped__):
+            changes.set_item(managers, each, None)
     streams = getattr(torch._dynamo.variables, "streams", None)
     if streams and (stream := getattr(streams, "CudaStreamVariable", None)):
         changes.set(stream, "_cpython_type", torch.cuda.Stream)
