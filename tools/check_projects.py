@@ -37,8 +37,17 @@ TORCH_API = re.compile(
     r"\b(at|c10|torch)::(cuda|kCUDA|DeviceType::CUDA)\b|[.>]is_cuda\(|\b(C10|AT)_CUDA_\w*CHECK"
 )
 CUDA_HEADER = re.compile(r".(cuda[._]|cu(blas|rand|fft|sparse|solver|dnn)|(ATen|c10)/cuda/)")
+# The lines that a source gains, at its two ends, if its PTX is translated.
+PTX_HEADER = r'#include "(\.\./)*torchada/ptx/\w+\.cuh"\r?\n'
+GAINED = re.compile(rf"\A{PTX_HEADER}|\r?\n({PTX_HEADER})+\Z")
 # In the headers a parameter, and in CUTLASS's tests a variable.
 NOT_API = {"cudaDeviceId"}
+# What docs/porting.md says is rewritten as a whole, and the words that go with it.
+REWRITTEN = {
+    "type().is_cuda": ["type"],
+    "warpSize": ["warpSize"],
+    "cub::WarpMask": ["cub", "WarpMask"],
+}
 DEFINITION = re.compile(r"#\s*define\s+(\w+)|\b(?:class|struct|namespace)\s+(\w+)\s*[:{]")
 
 
@@ -141,8 +150,7 @@ class Project:
                 yield f"{after} is neither ported nor reported"
 
     def judge_names(self, path: Path, old: Source, new: Source) -> Iterator[str]:
-        # x.type().is_cuda() is rewritten as a whole.
-        allowed = {"type"} if "type().is_cuda" in old.text else set()
+        allowed = {word for form, words in REWRITTEN.items() if form in old.text for word in words}
         for word in Counter(w for w, _ in old.words) - Counter(w for w, _ in new.words):
             if not any(word in words for words in (self.oracle.vendors, self.foreign, allowed)):
                 yield f"own name {word} changed"
@@ -161,6 +169,9 @@ class Project:
             return
         self.counts["sources"] += 1
         old = lex(old_text)
+        new_text, gained = GAINED.subn("", new_text)
+        if gained == 2 and not old_text.endswith("\n"):
+            new_text = new_text.rstrip("\r\n")
         new = old if new_text == old_text else lex(new_text)
         if (old.comments, old.strings) != (new.comments, new.strings):
             yield "a comment or a string changed"
