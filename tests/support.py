@@ -15,6 +15,12 @@ FETCHED = Path(sys.prefix, "fetched")
 SIM = {"TORCHADA_SIM": "1"}
 
 
+def torch_is_before(release):
+    import torch
+
+    return torch.__version__ < release
+
+
 def load_simulator():
     """Brings the simulated card and the adapter into this process, and not into its children."""
     with mock.patch.dict(

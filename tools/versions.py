@@ -33,7 +33,7 @@ def run(*command: str | Path) -> None:
     subprocess.run(command, cwd=ROOT, check=True)
 
 
-def prepare(home: Path, python: str, torch: str, origin: str) -> Path:
+def prepare(home: Path, python: str, torch: str, origin: str, tests: list[str]) -> Path:
     interpreter = home / "bin/python"
     install = (interpreter, "-m", "pip", "install", "--quiet")
     if not (home / ".ready").exists():
@@ -41,10 +41,13 @@ def prepare(home: Path, python: str, torch: str, origin: str) -> Path:
         packages = [f"python={python}", "pip", "numpy", "pytest", "setuptools"]
         packages += [f"pytorch={torch}=cpu*"] if origin == "conda-forge" else []
         run("micromamba", "create", "--yes", "--quiet", "-p", home, "-c", "conda-forge", *packages)
+        # PyPI's torch brings a Triton of its own.
         if origin == "PyPI":
             run(*install, f"torch=={torch}")
+        elif tests is EVERYTHING:
+            run(*install, "--constraint=constraints.txt", "triton")
         (home / ".ready").touch()
-    run(*install, "--force-reinstall", ROOT)
+    run(*install, "--force-reinstall", f"{ROOT}[sim]")
     return interpreter
 
 
@@ -56,7 +59,7 @@ def main() -> None:
     results = {}
     for name in sys.argv[1:] or MATRIX:
         python, torch, origin, tests = MATRIX[name]
-        interpreter = prepare(ROOT / "build/versions" / name, python, torch, origin)
+        interpreter = prepare(ROOT / "build/versions" / name, python, torch, origin, tests)
         command = [str(interpreter), "-m", "pytest", "-q", "--tb=short", *tests]
         command.append("--deselect=tests/sim/test_other_settings.py::test_the_oldest_triton")
         passed = subprocess.run(command, cwd=ROOT, check=False).returncode == 0

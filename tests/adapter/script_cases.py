@@ -1,6 +1,7 @@
 """Modules that were written for CUDA, and can be scripted. Plain torch can import this file."""
 
 import itertools
+import sys
 from typing import Any, Final
 
 import torch
@@ -99,6 +100,20 @@ def product(x: Tensor) -> Tensor:
         return torch.mm(x.float(), x.float())
 
 
+def older_spelling(x: Tensor) -> Tensor:
+    with torch.cuda.amp.autocast(dtype=torch.bfloat16):
+        return torch.mm(x, x)
+
+
+def newer_spelling(x: Tensor) -> Tensor:
+    with torch.amp.autocast("cuda", dtype=torch.bfloat16):
+        return torch.mm(x, x)
+
+
+# From Python 3.13 on, torch itself cannot script the older one.
+in_bfloat16 = older_spelling if sys.version_info < (3, 13) else newer_spelling
+
+
 class Casts(nn.Module):
     """Each product is the same call, so an optimiser that ignored the regions would merge them."""
 
@@ -123,8 +138,7 @@ class Casts(nn.Module):
                 with torch.autocast("cuda"):
                     results += [torch.mm(x, x)]
             results += [torch.mm(x, x)]
-        with torch.cuda.amp.autocast(dtype=torch.bfloat16):
-            results += [torch.mm(x, x)]
+        results += [in_bfloat16(x)]
         with torch.autocast("cpu"):
             results += [torch.mm(x, x), torch.mm(x.cpu(), x.cpu())]
         results += [torch.mm(x, x), torch.mm(x.cpu(), x.cpu())]

@@ -192,7 +192,7 @@ def test_torch_cannot_be_named():
 
 
 def test_a_name_that_matches_nothing_draws_one_warning(capsys):
-    with adapter_restarted(TORCHADA_RUN="1", TORCHADA_AS_CUDA="lightninq,-Lightning,json"):
+    with adapter_restarted(TORCHADA_RUN="1", TORCHADA_AS_CUDA="lightninq,-PyTest,json"):
         (warning,) = capsys.readouterr().err.splitlines()
     assert "lightninq" in warning and warning.endswith("[unknown-package]")
 

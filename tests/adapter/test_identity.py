@@ -7,7 +7,7 @@ import torch
 import torch.distributed as dist
 from torch.distributed.device_mesh import init_device_mesh
 
-from support import adapter_restarted
+from support import adapter_restarted, torch_is_before
 
 torchada = sys.modules["torchada"]  # a file that imports it is not told CUDA
 PORT = """
@@ -88,7 +88,12 @@ def test_the_names_in_torch_distributed_agree(under_run):
         from torch.distributed.tensor import DTensor
 
         def step(x):
-            return DTensor.from_local(x, mesh).to_local() + 1, dist.get_backend()
+            return DTensor.from_local(x, mesh).to_local() + 1, get_backend()
+
+        # An older Dynamo cannot trace it, on any device.
+        get_backend = dist.get_backend
+        if torch_is_before("2.13"):
+            get_backend = torch.compiler.assume_constant_result(lambda: str(dist.get_backend()))
 
         torch._dynamo.reset()
         result, backend = torch.compile(step, backend="eager", fullgraph=True)(x)

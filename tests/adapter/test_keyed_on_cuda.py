@@ -49,9 +49,12 @@ def test_private_names_in_memory(public_sources):
 
 
 def test_variables(public_sources):
-    headers = (TORCH / "include/torch/csrc/distributed/c10d").glob("*NCCL*.hpp")
+    include = next(
+        each for each in (TORCH / "include", Path(sys.prefix, "include")) if (each / "c10").exists()
+    )
+    headers = [*include.glob("torch/csrc/distributed/c10d/*NCCL*.hpp")]
+    headers.append(include / "c10/core/AllocatorConfig.h")
     texts = [*public_sources.values(), *(path.read_text() for path in headers)]
-    texts.append((TORCH / "include/c10/core/AllocatorConfig.h").read_text())
     pattern = r'"((?:PYTORCH|TORCH|CUDA|NCCL)(?:_[A-Z]+)+)"'
     names = {name for text in texts for name in re.findall(pattern, text)}
     names = {name for name in names if re.search("CUDA|NCCL|CUBLAS|CUDNN", name)}
@@ -86,6 +89,7 @@ def test_parameters_that_default_to_cuda(public_sources):
     redirected = {
         *("distributed/checkpoint/optimizer.py", "distributed/device_mesh.py"),
         *("fx/experimental/const_fold.py", "utils/checkpoint.py"),
+        *("nn/attention/flex_attention.py", "random.py", "storage.py"),
     }
     assert found - patched - replaced_by_the_vendor - redirected == set()
     assert "amp/grad_scaler.py" in found
@@ -106,7 +110,7 @@ def test_names_in_torch_distributed(public_sources):
             r'"(\w*nccl\w*)"\]?,?$', public_sources["distributed/distributed_c10d.py"], re.I | re.M
         )
     )
-    names -= {"nccl", "NCCL"}
+    names -= {"nccl", "NCCL", "nccl2"}  # backends
     assert "ProcessGroupNCCL" in names
     assert [name for name in names if not hasattr(dist, name)] == []
 

@@ -8,6 +8,8 @@ import pytest
 import torch
 import torch.distributed as dist
 
+from support import torch_is_before
+
 torchada = sys.modules["torchada"]  # a file that imports it is not told CUDA
 pytestmark = pytest.mark.usefixtures("under_run")
 
@@ -31,7 +33,7 @@ def test_autocast_says_when_it_turns_off():
         torchada.undo_patches()
         torchada.apply_patches()
         torch.autocast("cuda", torch.float64)
-    assert "dtype is not supported" in str(caught[-1].message)
+    assert "is not supported. Disabling autocast" in str(caught[-1].message)
 
 
 def test_autocast_rules_of_custom_operators_hold():
@@ -94,6 +96,8 @@ def by_our_predicates(x):
     "function", [in_device_context, by_properties, by_stream_class, by_the_card, by_our_predicates]
 )
 def test_dynamo_traces_it_whole(function):
+    if function is by_stream_class and torch_is_before("2.13"):
+        pytest.skip("this Dynamo takes every stream for a torch.Stream, on NVIDIA too")
     with warnings.catch_warnings():
         warnings.simplefilter("error", UserWarning)
         assert compiled(function)(torch.ones(1, device="cuda:1")).tolist() == [2]

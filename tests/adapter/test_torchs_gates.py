@@ -13,7 +13,7 @@ from torch.distributed.checkpoint.staging import DefaultStager, StagingOptions
 from torch.profiler import ProfilerActivity, profile
 
 from _torchada import _C
-from support import ROOT, SIM, TORCHADA, adapter_restarted, python, run, write
+from support import ROOT, SIM, TORCHADA, adapter_restarted, python, run, torch_is_before, write
 
 SCANNER = runpy.run_path(str(ROOT / "tools/torch_gates.py"))
 
@@ -98,7 +98,8 @@ def test_the_settings_of_nvidias_libraries_are_remembered():
     with adapter_restarted():
         assert backend.preferred_linalg_library("cusolver") == torch._C._LinalgBackend.Cusolver
         assert backend.preferred_blas_library("cublaslt") == torch._C._BlasBackend.Cublaslt
-        assert backend.blas_workspace_size(1024) == backend.cublaslt_workspace_size() == 1024
+        if not torch_is_before("2.13"):
+            assert backend.blas_workspace_size(1024) == backend.cublaslt_workspace_size() == 1024
         backend.cufft_plan_cache[1].max_size = 7
         backend.cufft_plan_cache.clear()
         assert (backend.cufft_plan_cache.size, backend.cufft_plan_cache[1].max_size) == (0, 7)
@@ -117,6 +118,7 @@ def test_nccl_has_the_posed_release(under_run):
     assert torch.cuda.nccl.version() == (2, 18, 1)
 
 
+@pytest.mark.skipif(torch_is_before("2.13"), reason="the simulator's rows need a later torch")
 def test_the_profilers_rows_for_cuda_are_the_cards():
     assert ProfilerActivity.CUDA in torch.profiler.supported_activities()
     a = torch.ones(64, 64, device="cuda")

@@ -348,7 +348,7 @@ def test_what_is_saved_here_gives_the_programs_own_results_on_plain_torch(either
         try:
             print(torch.jit.load("Moves.pt")(x)[0].device.type)
         except RuntimeError as error:
-            print("cuda" if "CUDA" in str(error) else error)
+            print("cuda" if "CUDA" in str(error) or "NVIDIA driver" in str(error) else error)
     """
     # A device that is a constant is saved by the card's own name, unless the code is told CUDA.
     names = ["Casts", "Asks"] if torch.device("cuda").type == "cuda" else ["Casts"]

@@ -117,6 +117,10 @@ def test_it_has_exactly_the_operators_of_the_release():
     key = ROOT / "tests/facts/operators.tsv"
     column = "in_latest" if RELEASE >= "2.9.1" else "in_2.7.1"
     rows = list(csv.DictReader(key.read_text().splitlines(), delimiter="\t"))
+    # Each release of torch has gained and lost a few.
+    defined = set(torch._C._dispatch_get_all_op_names())
+    rows = [row for row in rows if f"aten::{row['overload']}" in defined]
+    assert len(rows) > 500
     has = torch._C._dispatch_has_kernel_for_dispatch_key
     ours = {row["overload"] for row in rows if has(f"aten::{row['overload']}", "PrivateUse1")}
     assert ours == {row["overload"] for row in rows if row[column] == "yes"}

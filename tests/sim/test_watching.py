@@ -8,6 +8,7 @@ import pytest
 import torch
 from torch.profiler import ProfilerActivity, profile
 
+from support import torch_is_before
 from torch_musa._sim import commands
 
 memory = torch.musa.memory
@@ -54,6 +55,7 @@ def test_a_block_is_reused_only_on_its_own_stream():
     assert torch.empty(12345, device="musa").data_ptr() == address
 
 
+@pytest.mark.skipif(torch_is_before("2.13"), reason="the rows need a later torch")
 def test_the_profiler_has_device_rows_with_time_and_memory(tmp_path):
     x, graph = torch.ones(128, 128, device="musa"), torch.musa.MUSAGraph()
     with torch.musa.graph(graph):

@@ -68,7 +68,14 @@ def _replay_random_operators() -> None:
     """Compiled activation checkpointing needs this. torch picks the kernel from a table inside a
     function, where the card takes the place of the XPU."""
     keys, device_of = torch._C.DispatchKey, rng_prims.get_device
-    rng_prims.get_device = lambda *call: "xpu" if device_of(*call) == "musa" else device_of(*call)
+
+    def get_device(args: Any, kwargs: Any) -> Any:
+        # torch 2.9 finds no device in tensors of a kind that it does not list.
+        kinds = (each.device.type for each in args if isinstance(each, Tensor))
+        kind = device_of(args, kwargs) or next(kinds, None)
+        return "xpu" if kind == "musa" else kind
+
+    rng_prims.get_device = get_device
     for operator, kernel in (
         (rng_prims.run_and_save_rng_state, _run_and_save_rng_state),
         (rng_prims.run_with_rng_state, _run_with_rng_state),
