@@ -54,14 +54,8 @@ def _compile(output: Path) -> None:
     command = [
         *_compiler(),
         *_FLAGS,
-        *(
-            "-isystem",
-            str(TORCH_HEADERS),
-            "-isystem",
-            str(TORCH_HEADERS / "kineto"),
-            "-I",
-            str(SDK / "include"),
-        ),
+        *("-isystem", str(TORCH_HEADERS), "-isystem", str(_TORCH / "include/kineto")),
+        *("-I", str(SDK / "include")),
         *(f"-I{folder}" for folder in (PACKAGE / "include", PACKAGE.parent)),
         *(str(_SOURCES / "glue/glue.cpp"), "-o", str(output)),
         *(f"-L{folder}/lib" for folder in (_TORCH, SDK, PACKAGE)),
