@@ -16,7 +16,7 @@ import sys
 
 import torch
 
-from ._sim import no_cuda as _no_cuda
+from ._sim import torch_build as _torch_build
 from .version import __version__, _since
 
 if not _since("2.9.1"):
@@ -25,7 +25,7 @@ if not _since("2.9.1"):
     __path__ = [_without_versions_file()]
     __file__ = os.path.join(__path__[0], "__init__.py")
 
-_no_cuda.apply()
+_torch_build.take_out_cuda()
 torch.utils.rename_privateuse1_backend("musa")
 
 from . import _MUSAC

@@ -3,7 +3,7 @@
 import torch
 
 
-def apply() -> None:
+def take_out_cuda() -> None:
     if not torch._C._has_cuda:
         return
     torch.version.cuda = None
