@@ -111,6 +111,7 @@ def test_names_in_torch_distributed(public_sources):
         )
     )
     names -= {"nccl", "NCCL", "nccl2"}  # backends
+    names -= {"ProcessGroupNCCL2", "ProcessGroupNCCLLazy"}  # torch 2.14's, with none for MCCL
     assert "ProcessGroupNCCL" in names
     assert [name for name in names if not hasattr(dist, name)] == []
 

@@ -54,7 +54,8 @@ def _list_the_same_classes(changes: Changes) -> None:
         changes.set(device, "_get_device_index_fn", staticmethod(torch.cuda._get_device_index))
     managers = torch._dynamo.variables.torch.supported_ctx_manager_classes
     if any(getattr(each, "__name__", None) == "use_mem_pool" for each in managers):
-        for each in (torch.cuda.use_mem_pool, torch.cuda.use_mem_pool.__wrapped__):
+        manager = torch.cuda.use_mem_pool
+        for each in (manager, getattr(manager, "__wrapped__", manager)):
             changes.set_item(managers, each, None)
     streams = getattr(torch._dynamo.variables, "streams", None)
     if streams and (stream := getattr(streams, "CudaStreamVariable", None)):
