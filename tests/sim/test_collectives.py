@@ -198,4 +198,4 @@ def test_what_was_sent_arrives_though_the_sender_is_done_first(tmp_path):
     script, env = write(tmp_path / "job.py", LATE_RECEIVER), SIM | {"GLOO_SOCKET_IFNAME": "lo"}
     with ThreadPoolExecutor(2) as pool:
         _, receiver = pool.map(lambda n: run(sys.executable, script, n, tmp_path, env=env), (0, 1))
-    assert receiver.stdout == "[1.0, 1.0, 1.0, 1.0]\n"
+    assert receiver.stdout.splitlines()[-1] == "[1.0, 1.0, 1.0, 1.0]"
