@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import load_simulator
+from support import adapter_restarted, load_simulator
 
 if "TORCH_SCATTER_BUILD" not in os.environ:
     pytest.skip("torch-scatter is not built: run `make torch-scatter`", allow_module_level=True)
@@ -129,8 +129,9 @@ def test_composite(name, dtype):
     source, index, _ = make(dtype, (300, 35, 10))
     function = getattr(torch_scatter, f"scatter_{name}")
     source = without_ties(source, index, "max")
-    # scatter_std is made of torch's operators alone.
-    compare(lambda x, i: function(x, i, dim=0), source, index, kernels=name != "std")
+    # scatter_std is made of torch's operators alone, and its float64 clamp needs the launcher.
+    with adapter_restarted(TORCHADA_RUN="1"):
+        compare(lambda x, i: function(x, i, dim=0), source, index, kernels=name != "std")
 
 
 @pytest.mark.parametrize("name, start", [("scatter_sum", 0), ("scatter_mul", 1)])
