@@ -15,6 +15,7 @@ import torch
 import torch.distributed as dist
 
 from _torchada import host
+from torch_musa._sim.glue import TORCH_HEADERS
 
 pytestmark = pytest.mark.usefixtures("under_run")
 TORCH = Path(torch.__file__).parent
@@ -49,11 +50,8 @@ def test_private_names_in_memory(public_sources):
 
 
 def test_variables(public_sources):
-    include = next(
-        each for each in (TORCH / "include", Path(sys.prefix, "include")) if (each / "c10").exists()
-    )
-    headers = [*include.glob("torch/csrc/distributed/c10d/*NCCL*.hpp")]
-    headers.append(include / "c10/core/AllocatorConfig.h")
+    headers = [*TORCH_HEADERS.glob("torch/csrc/distributed/c10d/*NCCL*.hpp")]
+    headers.append(TORCH_HEADERS / "c10/core/AllocatorConfig.h")
     texts = [*public_sources.values(), *(path.read_text() for path in headers)]
     pattern = r'"((?:PYTORCH|TORCH|CUDA|NCCL)(?:_[A-Z]+)+)"'
     names = {name for text in texts for name in re.findall(pattern, text)}
